@@ -1,0 +1,81 @@
+import { existsSync, readFileSync, realpathSync, statSync } from 'node:fs';
+import { basename, dirname, join, resolve } from 'node:path';
+import { ifPresent, LoopError } from '../files/error';
+
+/** Where everything lives in one repository. All paths are absolute. */
+export interface Repo {
+	root: string;
+	/** Git's common folder; undefined where the project does not use git. */
+	gitDir?: string;
+	/** Locks, caches and live state: out of reach of a stash, a switch of branch and a sandboxed agent. */
+	local: string;
+	board: string;
+	config: string;
+	tasks: string;
+	workspaces: string;
+	results: string;
+	decisions: string;
+	archive: string;
+	events: string;
+	agentHome: string;
+	runs: string;
+}
+
+function layout(root: string, gitDir?: string): Repo {
+	const board = join(root, 'ai-orch');
+	const agentHome = join(root, '.agent');
+	return {
+		root,
+		gitDir,
+		local: gitDir ? join(gitDir, 'agent-loop') : join(agentHome, '.local'),
+		board,
+		config: join(board, 'config.yaml'),
+		tasks: join(board, 'tasks'),
+		workspaces: join(board, 'workspaces'),
+		results: join(board, 'results'),
+		decisions: join(board, 'decisions'),
+		archive: join(board, 'archive'),
+		events: join(board, 'events.jsonl'),
+		agentHome,
+		runs: join(agentHome, 'runs'),
+	};
+}
+
+function checkoutAt(folder: string): Repo | undefined {
+	const dotGit = join(folder, '.git');
+	const entry = statSync(dotGit, { throwIfNoEntry: false });
+	if (!entry) return undefined;
+	if (entry.isDirectory()) return layout(folder, dotGit);
+	const own = resolve(folder, readFileSync(dotGit, 'utf8').replace('gitdir:', '').trim());
+	const common = resolve(own, ifPresent(() => readFileSync(join(own, 'commondir'), 'utf8').trim()) ?? '.');
+	// Only the main checkout's board counts, so a linked worktree leads back to it.
+	return layout(basename(common) === '.git' ? dirname(common) : folder, common);
+}
+
+/** Finds the project that a folder belongs to: the nearest checkout, else the nearest `.agent/`, else itself. */
+export function openRepo(folder: string): Repo {
+	const start = ifPresent(() => realpathSync(folder));
+	if (start === undefined || !statSync(start).isDirectory()) {
+		throw new LoopError(
+			'no-repo',
+			`The folder ${folder} cannot be seen from here`,
+			'Check the path. In Docker or queue mode, mount it at the same place in every n8n process.',
+		);
+	}
+	for (let at = start; ; at = dirname(at)) {
+		const checkout = checkoutAt(at);
+		if (checkout) return checkout;
+		if (existsSync(join(at, '.agent', 'runs'))) return layout(at);
+		if (dirname(at) === at) return layout(start);
+	}
+}
+
+export function requireBoard(repo: Repo): void {
+	if (existsSync(repo.board)) return;
+	throw new LoopError('no-board', `${repo.root} has no ai-orch folder`, 'Run `agent-loop init` there.');
+}
+
+/** A lock's folder. `repo` is the short lock around claims, new ids, the views and moving the target. */
+export function lockPath(repo: Repo, name: string): string {
+	return join(repo.local, 'locks', encodeURIComponent(name));
+}

@@ -1,0 +1,58 @@
+/** The one error type: a stable code, what happened, and what to do about it. */
+export class LoopError extends Error {
+	constructor(
+		readonly code: string,
+		message: string,
+		readonly advice: string,
+	) {
+		super(message);
+		this.name = 'LoopError';
+	}
+
+	/** Both halves, for a place that has room for one string only. */
+	get sentence(): string {
+		return `${this.message.replace(/[.。]?\s*$/, '.')} ${this.advice}`.trim();
+	}
+}
+
+const NO_SPACE = ['the disk is full', 'Free some space, then try again.'];
+const NO_ACCESS = ['permission is denied', 'Give the user who runs n8n or this command access to it.'];
+
+// n8n replaces any message that holds a system error code with its own words, so the codes are spelt out.
+const SYSTEM_ERRORS: Record<string, string[]> = {
+	ENOSPC: NO_SPACE,
+	EDQUOT: NO_SPACE,
+	EACCES: NO_ACCESS,
+	EPERM: NO_ACCESS,
+	EROFS: ['the file system is read-only', 'Mount it for writing, then try again.'],
+	ENOENT: ['it does not exist', 'Check the path.'],
+	EEXIST: ['it exists already', 'Move it out of the way, then try again.'],
+	EISDIR: ['it is a folder, not a file', 'Check the path.'],
+	ENOTDIR: ['part of the path is not a folder', 'Check the path.'],
+};
+
+export function systemCode(error: unknown): string | undefined {
+	return (error as NodeJS.ErrnoException | undefined)?.code;
+}
+
+/** Turns anything thrown into a LoopError. `file` names the subject when the system's error does not. */
+export function explain(error: unknown, file?: string): LoopError {
+	if (error instanceof LoopError) return error;
+	const { code, path, message, stack } = (error ?? {}) as NodeJS.ErrnoException;
+	const known = SYSTEM_ERRORS[code ?? ''];
+	const explained = known
+		? new LoopError('file', `Cannot use ${file ?? path ?? 'a file'}: ${known[0]}`, known[1])
+		: new LoopError('unexpected', message ?? String(error), 'If it happens again, report it as a bug.');
+	explained.stack = stack ?? explained.stack;
+	return explained;
+}
+
+/** Runs a file operation whose subject may rightly be absent. */
+export function ifPresent<T>(operation: () => T): T | undefined {
+	try {
+		return operation();
+	} catch (error) {
+		if (systemCode(error) === 'ENOENT') return undefined;
+		throw explain(error);
+	}
+}

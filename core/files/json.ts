@@ -1,0 +1,27 @@
+import { readdirSync, readFileSync } from 'node:fs';
+import { ifPresent, LoopError } from './error';
+import { writeAtomic } from './write';
+
+/** Reads a JSON file that the product wrote. Gives undefined if there is none. */
+export function readJson<T>(file: string): T | undefined {
+	const text = ifPresent(() => readFileSync(file, 'utf8'));
+	if (text === undefined) return undefined;
+	try {
+		return JSON.parse(text.replace(/^\uFEFF/, '')) as T;
+	} catch (error) {
+		throw new LoopError(
+			'bad-json',
+			`${file} is not valid JSON: ${(error as Error).message}`,
+			'Mend it, or restore it from a backup.',
+		);
+	}
+}
+
+export function writeJson(file: string, value: unknown): void {
+	writeAtomic(file, `${JSON.stringify(value, null, '\t')}\n`);
+}
+
+/** The names in a folder, without hidden ones. A missing folder is an empty one. */
+export function namesIn(folder: string): string[] {
+	return (ifPresent(() => readdirSync(folder)) ?? []).filter((name) => !name.startsWith('.'));
+}

@@ -1,0 +1,103 @@
+import { AsyncLocalStorage } from 'node:async_hooks';
+import { randomUUID } from 'node:crypto';
+import fs from 'node:fs';
+import { basename, dirname, join } from 'node:path';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { explain, ifPresent, LoopError, systemCode } from './error';
+import { HOST, isKnownDead } from './host';
+
+// A lock is a folder that holds one token folder. Renaming a folder onto it works only while it is
+// absent or empty, and a token can be renamed out only once, so even waiters that break a dead
+// holder's lock at the same moment leave one owner. The token's mtime is the lease.
+const LEASE_MS = 30_000;
+const RENEW_MS = 3_000;
+const WAIT_MS = 120_000;
+
+const heldTokens = new AsyncLocalStorage<string[]>();
+
+function isLive(token: string): boolean {
+	const [host, pid] = basename(token).split('.');
+	const renewed = fs.statSync(token, { throwIfNoEntry: false })?.mtimeMs;
+	return renewed !== undefined && Date.now() - renewed < LEASE_MS && !isKnownDead(host, Number(pid));
+}
+
+function tokensIn(lock: string): string[] {
+	return (ifPresent(() => fs.readdirSync(lock)) ?? []).map((name) => join(lock, name));
+}
+
+function discard(token: string): void {
+	const aside = `${dirname(token)}.gone.${randomUUID()}`;
+	ifPresent(() => fs.renameSync(token, aside));
+	fs.rmSync(aside, { recursive: true, force: true });
+}
+
+function acquire(lock: string): string | undefined {
+	const present = tokensIn(lock);
+	if (present.some(isLive)) return undefined;
+	present.forEach(discard);
+	const name = `${HOST}.${process.pid}.${randomUUID()}`;
+	const fresh = `${lock}.new.${name}`;
+	try {
+		fs.mkdirSync(join(fresh, name), { recursive: true });
+		fs.renameSync(fresh, lock);
+		return join(lock, name);
+	} catch (error) {
+		fs.rmSync(fresh, { recursive: true, force: true });
+		if (['ENOTEMPTY', 'EEXIST'].includes(systemCode(error) ?? '')) return undefined;
+		throw explain(error, dirname(lock));
+	}
+}
+
+async function hold<T>(token: string, work: () => Promise<T> | T): Promise<T> {
+	// A renewal that fails means the lock is lost, which the next write reports.
+	const renewal = setInterval(() => fs.utimes(token, new Date(), new Date(), () => {}), RENEW_MS).unref();
+	try {
+		return await heldTokens.run([...(heldTokens.getStore() ?? []), token], work);
+	} finally {
+		clearInterval(renewal);
+		discard(token);
+		// Fails, as it should, if the next holder is already in.
+		fs.rmdir(dirname(token), () => {});
+	}
+}
+
+export function isLocked(lock: string): boolean {
+	return tokensIn(lock).some(isLive);
+}
+
+/** Does the work under the lock, or gives undefined at once if someone else holds it. */
+export async function withLockIfFree<T>(lock: string, work: () => Promise<T> | T): Promise<T | undefined> {
+	const token = acquire(lock);
+	return token === undefined ? undefined : await hold(token, work);
+}
+
+/** Waits for the lock. Work that already holds it goes straight in. */
+export async function withLock<T>(lock: string, work: () => Promise<T> | T, waitMs = WAIT_MS): Promise<T> {
+	if (heldTokens.getStore()?.some((token) => dirname(token) === lock)) return await work();
+	const deadline = Date.now() + waitMs;
+	for (;;) {
+		const token = acquire(lock);
+		if (token !== undefined) return await hold(token, work);
+		if (Date.now() > deadline) {
+			throw new LoopError('busy', `Another process still holds ${lock}`, 'Try again when it has finished.');
+		}
+		await sleep(5 + Math.random() * 20);
+	}
+}
+
+/**
+ * Throws if the running work has lost one of its locks, as after being frozen past the lease.
+ * Gives the innermost token: a file staged in it cannot be renamed out once the lock is lost.
+ */
+export function fence(): string | undefined {
+	const tokens = heldTokens.getStore() ?? [];
+	const lost = tokens.find((token) => !fs.existsSync(token));
+	if (lost !== undefined) {
+		throw new LoopError(
+			'lock-lost',
+			`Another process has taken over ${dirname(lost)}`,
+			'Nothing to do: that process carries on with the work.',
+		);
+	}
+	return tokens.at(-1);
+}

@@ -1,0 +1,62 @@
+import { randomUUID } from 'node:crypto';
+import fs from 'node:fs';
+import { basename, dirname, join } from 'node:path';
+import { explain, ifPresent, systemCode } from './error';
+import { fence } from './lock';
+
+type Content = string | Buffer;
+
+function stageAndPublish(file: string, content: Content, publish: (staged: string) => void): void {
+	const folder = dirname(file);
+	let staged: string | undefined;
+	try {
+		const token = fence();
+		fs.mkdirSync(folder, { recursive: true });
+		// A rename cannot cross file systems; there the check above is the only fence.
+		const stage = token && fs.statSync(token).dev === fs.statSync(folder).dev ? token : folder;
+		staged = join(stage, `.${basename(file).slice(0, 40)}.${randomUUID()}.tmp`);
+		const mode = fs.statSync(file, { throwIfNoEntry: false })?.mode;
+		fs.writeFileSync(staged, content, { flush: true });
+		if (mode !== undefined) fs.chmodSync(staged, mode);
+		publish(staged);
+	} catch (error) {
+		fence();
+		throw explain(error, file);
+	} finally {
+		if (staged) fs.rmSync(staged, { force: true });
+	}
+}
+
+/** Replaces a file whole or not at all. Under a lock, it writes only while the lock is still ours. */
+export function writeAtomic(file: string, content: Content): void {
+	const real = ifPresent(() => fs.realpathSync(file)) ?? file;
+	stageAndPublish(real, content, (staged) => fs.renameSync(staged, real));
+}
+
+/** Like writeAtomic, but leaves an existing file alone. Tells whether it wrote. */
+export function writeOnce(file: string, content: Content): boolean {
+	if (fs.lstatSync(file, { throwIfNoEntry: false })) return false;
+	let wrote = true;
+	stageAndPublish(file, content, (staged) => {
+		try {
+			fs.linkSync(staged, file);
+		} catch (error) {
+			// Some mounted volumes have no hard links.
+			if (systemCode(error) === 'EEXIST' || fs.existsSync(file)) wrote = false;
+			else fs.renameSync(staged, file);
+		}
+	});
+	return wrote;
+}
+
+/** Moves a file. Gives false if someone else moved it first. */
+export function moveFile(from: string, to: string): boolean {
+	fence();
+	fs.mkdirSync(dirname(to), { recursive: true });
+	return ifPresent(() => (fs.renameSync(from, to), true)) ?? false;
+}
+
+export function removeFile(file: string): void {
+	fence();
+	fs.rmSync(file, { force: true });
+}

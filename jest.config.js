@@ -1,0 +1,15 @@
+// Tests load `dist/`, since the supervisor, the command and n8n all run the built code.
+const tier = (displayName, options) => ({
+	displayName,
+	transform: {},
+	roots: ['<rootDir>/test'],
+	...options,
+});
+
+module.exports = {
+	testTimeout: 120_000,
+	projects: [
+		tier('quick', { testPathIgnorePatterns: ['<rootDir>/test/real/'] }),
+		tier('real', { testMatch: ['<rootDir>/test/real/**/*.test.js'] }),
+	],
+};

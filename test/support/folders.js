@@ -1,0 +1,37 @@
+const fs = require('node:fs');
+const os = require('node:os');
+const path = require('node:path');
+
+const made = [];
+
+/** A real temporary folder, removed when the test file ends. */
+function tempFolder() {
+	made.push(fs.realpathSync(fs.mkdtempSync(path.join(os.tmpdir(), 'agent-loop-test-'))));
+	return made.at(-1);
+}
+
+/** Writes `{ 'a/b.txt': 'text' }` below a folder. */
+function writeFiles(folder, files) {
+	for (const [name, content] of Object.entries(files)) {
+		fs.mkdirSync(path.dirname(path.join(folder, name)), { recursive: true });
+		fs.writeFileSync(path.join(folder, name), content);
+	}
+	return folder;
+}
+
+/** Polls until the probe gives something truthy, and returns that. */
+async function until(probe, seconds = 60) {
+	const deadline = Date.now() + seconds * 1000;
+	for (;;) {
+		const value = await probe();
+		if (value) return value;
+		if (Date.now() > deadline) throw new Error(`Gave up waiting for ${probe}`);
+		await new Promise((resolve) => setTimeout(resolve, 25));
+	}
+}
+
+globalThis.afterAll?.(() => {
+	for (const folder of made) fs.rmSync(folder, { recursive: true, force: true, maxRetries: 5 });
+});
+
+module.exports = { tempFolder, until, writeFiles };
