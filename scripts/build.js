@@ -1,0 +1,40 @@
+const { spawnSync } = require('node:child_process');
+const fs = require('node:fs');
+const path = require('node:path');
+
+const root = path.join(__dirname, '..');
+const dist = path.join(root, 'dist');
+
+function filesBelow(folder) {
+	if (!fs.existsSync(folder)) return [];
+	return fs.readdirSync(folder, { withFileTypes: true }).flatMap((entry) => {
+		const file = path.join(folder, entry.name);
+		return entry.isDirectory() ? filesBelow(file) : [file];
+	});
+}
+
+/** n8n looks for a node's icons and its .node.json beside the compiled class. */
+function copyAssets() {
+	const sources = ['nodes', 'credentials'].flatMap((folder) => filesBelow(path.join(root, folder)));
+	for (const source of sources.filter((file) => /\.(svg|node\.json)$/.test(file))) {
+		const copy = path.join(dist, path.relative(root, source));
+		if (fs.existsSync(copy) && fs.readFileSync(copy).equals(fs.readFileSync(source))) continue;
+		fs.cpSync(source, copy);
+	}
+}
+
+/** The compiler never deletes what it once wrote, and all of dist/ is published. */
+function removeOrphans() {
+	for (const output of filesBelow(dist)) {
+		const source = path.join(root, path.relative(dist, output)).replace(/\.js$/, '.ts');
+		if (!path.basename(output).startsWith('.') && !fs.existsSync(source)) fs.rmSync(output);
+	}
+}
+
+// With --build the compiler first compares file times, and loads no source when nothing has changed.
+const compiler = spawnSync(process.execPath, [require.resolve('typescript/bin/tsc'), '--build', root], {
+	stdio: 'inherit',
+});
+copyAssets();
+removeOrphans();
+process.exitCode = compiler.status ?? 1;
