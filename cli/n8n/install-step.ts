@@ -1,0 +1,42 @@
+import { spawn } from 'node:child_process';
+import { explain, LoopError, systemCode } from '../../core/files/error';
+import type { Installer } from './cache';
+
+export interface InstallStep {
+	/** What is going on, such as `Downloading n8n`. */
+	doing: string;
+	argv: string[];
+	cwd?: string;
+	/** What to do if it fails, or if the program is missing. */
+	advice: string;
+	progress?(): string;
+}
+
+const PROGRESS_MS = 10_000;
+const TAIL_CHARACTERS = 2_000;
+
+/** Runs one long part of an install. Unlike `runProcess` it stays in our process group, so Ctrl-C ends it too. */
+export function runInstallStep(step: InstallStep, { env, say }: Installer): Promise<void> {
+	const { doing, argv, cwd, advice, progress } = step;
+	const started = Date.now();
+	say(doing);
+	const ticker = setInterval(() => {
+		say(`  ${Math.round((Date.now() - started) / 1000)} s${progress ? `, ${progress()}` : ''}`);
+	}, PROGRESS_MS);
+
+	return new Promise<void>((resolve, reject) => {
+		const child = spawn(argv[0], argv.slice(1), { cwd, env, stdio: ['ignore', 'pipe', 'pipe'] });
+		let tail = '';
+		for (const stream of [child.stdout, child.stderr]) {
+			stream.setEncoding('utf8').on('data', (text) => (tail = (tail + text).slice(-TAIL_CHARACTERS)));
+		}
+		child.on('error', (error) => {
+			const missing = new LoopError('missing-program', `${argv[0]} was not found`, advice);
+			reject(systemCode(error) === 'ENOENT' ? missing : explain(error, argv[0]));
+		});
+		child.on('close', (code) => {
+			if (code === 0) resolve();
+			else reject(new LoopError('install-failed', `${argv.join(' ')} failed:\n${tail.trim()}`, advice));
+		});
+	}).finally(() => clearInterval(ticker));
+}

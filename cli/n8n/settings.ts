@@ -1,0 +1,47 @@
+import { delimiter } from 'node:path';
+import type { Owner } from './owner';
+import { LOOPBACK } from './ports';
+
+interface Instance {
+	folder: string;
+	repos: string[];
+	owner: Owner;
+	port: number;
+	brokerPort: number;
+}
+
+const OUTSIDE_TRAFFIC = [
+	'N8N_DIAGNOSTICS_ENABLED',
+	'N8N_VERSION_NOTIFICATIONS_ENABLED',
+	'N8N_VERSION_NOTIFICATIONS_WHATS_NEW_ENABLED',
+	'N8N_TEMPLATES_ENABLED',
+	'N8N_DYNAMIC_BANNERS_ENABLED',
+	'N8N_VERIFIED_PACKAGES_ENABLED',
+	'N8N_LICENSE_AUTO_RENEW_ENABLED',
+	'N8N_PERSONALIZATION_ENABLED',
+];
+
+// A shell set up for the user's own n8n must not lead this one to that database, queue or key.
+const MEANT_FOR_ANOTHER_N8N =
+	/^(N8N_|DB_(TYPE|TABLE_PREFIX|SQLITE_|POSTGRESDB_)|EXECUTIONS_|QUEUE_|WEBHOOK_URL$)/;
+
+/** The environment of one n8n. What it leaves unset, n8n also reads from `.env` in its folder. */
+export function n8nEnvironment(env: NodeJS.ProcessEnv, instance: Instance): NodeJS.ProcessEnv {
+	return {
+		...Object.fromEntries(Object.entries(env).filter(([name]) => !MEANT_FOR_ANOTHER_N8N.test(name))),
+		...Object.fromEntries(OUTSIDE_TRAFFIC.map((name) => [name, 'false'])),
+		AGENT_LOOP_REPOS: instance.repos.join(delimiter),
+		DB_TYPE: 'sqlite',
+		N8N_DISABLED_MODULES: 'mcp-registry,instance-ai',
+		N8N_USER_FOLDER: instance.folder,
+		N8N_HOST: LOOPBACK,
+		N8N_LISTEN_ADDRESS: LOOPBACK,
+		N8N_PORT: String(instance.port),
+		N8N_RUNNERS_BROKER_PORT: String(instance.brokerPort),
+		// Safari drops a secure cookie that comes over plain HTTP, even on loopback.
+		N8N_SECURE_COOKIE: 'false',
+		N8N_INSTANCE_OWNER_MANAGED_BY_ENV: 'true',
+		N8N_INSTANCE_OWNER_EMAIL: instance.owner.email,
+		N8N_INSTANCE_OWNER_PASSWORD_HASH: instance.owner.passwordHash,
+	};
+}

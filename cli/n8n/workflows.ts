@@ -1,0 +1,47 @@
+import { existsSync, readFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { packageFile } from '../../core/files/package';
+import { removeFile, writeAtomic } from '../../core/files/write';
+import type { Api } from './api';
+
+export interface Workflow {
+	id: string;
+	name: string;
+}
+
+interface Publication {
+	status: 'in_progress' | 'not_published' | 'published' | 'partial' | 'failed';
+	triggers: { errorMessage: string | null }[];
+}
+
+export function mainWorkflow(): Workflow {
+	return JSON.parse(readFileSync(packageFile('workflows', 'agent-loop.json'), 'utf8')) as Workflow;
+}
+
+async function exists(api: Api, id: string): Promise<boolean> {
+	return (await api<{ exists: boolean }>(`/workflows/${id}/exists`)).exists;
+}
+
+/** Imports and publishes a workflow that n8n does not have. One that it has is the user's, and is left alone. */
+export async function importOnce(api: Api, folder: string, workflow: Workflow): Promise<void> {
+	// Tells a start that was cut off before publishing from a user who has unpublished the workflow.
+	const unfinished = join(folder, `importing-${workflow.id}`);
+	if (!(await exists(api, workflow.id))) {
+		writeAtomic(unfinished, '');
+		await api('/workflows', { method: 'POST', body: workflow });
+	}
+	if (!existsSync(unfinished)) return;
+	const { versionId } = await api<{ versionId: string }>(`/workflows/${workflow.id}`);
+	await api(`/workflows/${workflow.id}/activate`, { method: 'POST', body: { versionId } });
+	removeFile(unfinished);
+}
+
+/** Why a workflow takes no steps, in words that follow its name. Undefined if it does, or is about to. */
+export async function whyNotRunning(api: Api, id: string): Promise<string | undefined> {
+	if (!(await exists(api, id))) return 'has been deleted';
+	const { activeVersionId } = await api<{ activeVersionId: string | null }>(`/workflows/${id}`);
+	if (!activeVersionId) return 'is not published';
+	const { status, triggers } = await api<Publication>(`/workflows/${id}/publication-status`);
+	if (status !== 'failed') return undefined;
+	return `could not be started: ${triggers.map((trigger) => trigger.errorMessage).join('; ')}`;
+}

@@ -1,0 +1,80 @@
+const { spawn } = require('node:child_process');
+const fs = require('node:fs');
+const path = require('node:path');
+const { cacheFolder } = require('../../dist/cli/n8n/cache');
+const { ensureRuntime } = require('../../dist/cli/n8n/runtime');
+const { startServer } = require('../../dist/cli/n8n/server');
+const { mainWorkflow } = require('../../dist/cli/n8n/workflows');
+const { tempFolder } = require('./folders');
+
+const CHECKOUT = path.join(__dirname, '..', '..');
+const COMMAND = path.join(CHECKOUT, 'dist', 'cli', 'main.js');
+
+const endings = [];
+globalThis.afterAll?.(() => Promise.all(endings.map((end) => end())));
+
+const rootOf = (repo) => repo.root ?? repo;
+
+let programs;
+
+/** A PATH with Node and the system's programs, but no agent that this machine may have. */
+function plainPath() {
+	if (programs) return programs;
+	programs = tempFolder();
+	const linked = new Set(['claude', 'codex']);
+	for (const place of [path.dirname(process.execPath), '/usr/bin', '/bin']) {
+		for (const name of fs.readdirSync(place).filter((entry) => !linked.has(entry))) {
+			fs.symlinkSync(path.join(place, name), path.join(programs, name));
+			linked.add(name);
+		}
+	}
+	return programs;
+}
+
+/** Nothing of the test's own environment but the cache, with a fresh HOME. */
+function bareEnvironment(env) {
+	return { PATH: plainPath(), HOME: tempFolder(), AGENT_LOOP_CACHE: cacheFolder(process.env), ...env };
+}
+
+/**
+ * Starts a real n8n as `agent-loop up` does. `workflows` are objects with an `id`, by default the shipped one.
+ * Pass an earlier `folder` to start that n8n again. `api('/workflows', {method, body})` gives the reply's `data`.
+ */
+async function startN8n({ repos, env, workflows = [mainWorkflow()], folder = tempFolder(), port = 0 }) {
+	const runtime = await ensureRuntime({ env: process.env, say: console.log });
+	const server = await startServer({
+		runtime,
+		folder,
+		repos: repos.map(rootOf),
+		workflows,
+		env: bareEnvironment(env),
+		port,
+	});
+	endings.push(server.kill);
+	return { ...server, folder, email: server.owner.email, password: server.owner.password };
+}
+
+/** Starts a Node program. `stdout` and `stderr` grow as it runs; `finished` gives `{code, stdout, stderr}`. */
+function spawnProgram(args, { env, cwd } = {}) {
+	const child = spawn(process.execPath, args, { cwd, env: bareEnvironment(env) });
+	const running = { stdout: '', stderr: '', signal: (name) => child.kill(name) };
+	for (const stream of ['stdout', 'stderr']) {
+		child[stream].setEncoding('utf8').on('data', (text) => (running[stream] += text));
+	}
+	running.finished = new Promise((resolve) => {
+		child.on('close', (code) => resolve({ code, stdout: running.stdout, stderr: running.stderr }));
+	});
+	endings.push(() => (child.kill('SIGTERM'), running.finished));
+	return running;
+}
+
+function spawnUp(repo, { env, args = [] } = {}) {
+	return spawnProgram([COMMAND, 'up', '--repo', rootOf(repo), ...args], { env });
+}
+
+/** Runs `agent-loop up --until-idle` to its end. */
+function runUp(repo, { env, args = [] } = {}) {
+	return spawnUp(repo, { env, args: ['--until-idle', ...args] }).finished;
+}
+
+module.exports = { CHECKOUT, runUp, spawnProgram, spawnUp, startN8n };
