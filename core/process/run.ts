@@ -9,6 +9,7 @@ export interface RunOptions {
 	timeoutSeconds?: number;
 	/** Past this much output the process is ended and the call fails. */
 	maxBytes?: number;
+	onSpawn?: (pid: number) => void;
 }
 
 export interface Finished {
@@ -65,5 +66,6 @@ export function runProcess(argv: string[], options: RunOptions): Promise<Finishe
 			const [stdout, stderr] = [output.stdout, output.stderr].map((parts) => Buffer.concat(parts).toString());
 			resolve({ code: code ?? -1, stdout, stderr });
 		});
+		if (child.pid !== undefined) options.onSpawn?.(child.pid);
 	});
 }
