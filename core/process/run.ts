@@ -19,7 +19,7 @@ export interface Finished {
 	stderr: string;
 }
 
-function cannotStart(program: string, error: unknown, cwd?: string): LoopError {
+export function cannotStart(program: string, error: unknown, cwd?: string): LoopError {
 	if (systemCode(error) !== 'ENOENT') return explain(error, program);
 	if (cwd !== undefined && !existsSync(cwd)) return explain(error, cwd);
 	return new LoopError('missing-program', `${program} was not found`, 'Install it where n8n runs.');

@@ -22,7 +22,7 @@ const KEY_SHAPES = [
 	/\b(?:AKIA|ASIA)[A-Z0-9]{16}\b/,
 	/\bAIza[\w-]{35}/,
 	/\beyJ[\w-]{8,512}\.eyJ[\w-]{8,4096}\.[\w-]{8,1024}/,
-	/-----BEGIN [A-Z ]{0,24}PRIVATE KEY-----(?:[\w\s+/=\\:,]|-(?!-)){0,8000}(?:-----END [A-Z ]{0,24}PRIVATE KEY-----)?/,
+	/-----BEGIN [A-Z ]{0,24}PRIVATE KEY-----(?:[\w\s+/=:,]|\\{1,4}[nr]|-(?!-)){0,8000}(?:-----END [A-Z ]{0,24}PRIVATE KEY-----)?/,
 ].map((shape) => shape.source);
 
 /** The values in an environment that look secret, by their name or as the password of an address. */

@@ -1,0 +1,119 @@
+// The detached process that runs one job. Its orders come as a line on stdin, the job's input on descriptor 3.
+import { spawn } from 'node:child_process';
+import fs from 'node:fs';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { explain, type LoopError } from '../files/error';
+import { writeJson } from '../files/json';
+import { Descendants } from './descendants';
+import { claimJob, type Ending, jobFiles, type Orders, recordEnding } from './job';
+import { BoundedLog } from './log';
+import { Output } from './output';
+import { openPipes } from './pipes';
+import { cannotStart } from './run';
+
+type Cause = Pick<Ending, 'ended'> & Partial<Ending>;
+
+const INPUT = 3;
+const WATCH_MS = 100;
+const BEAT_MS = 1_000;
+const DRAIN_MS = 2_000;
+
+const folder = process.argv[2];
+const files = jobFiles(folder);
+const began = performance.now();
+const elapsed = () => (performance.now() - began) / 1000;
+const faultOf = ({ code, message, advice }: LoopError) => ({ code, message, advice });
+
+let end: (cause: Cause) => void;
+const firstCause = new Promise<Cause>((resolve) => (end = resolve));
+const giveUp = (error: unknown) => end({ ended: 'lost', fault: faultOf(explain(error, folder)) });
+
+function readOrders(): Promise<Orders> {
+	let text = '';
+	return new Promise((resolve) => {
+		process.stdin.setEncoding('utf8').on('data', (piece) => {
+			if ((text += piece).endsWith('\n')) resolve(JSON.parse(text) as Orders);
+		});
+	});
+}
+
+/** Shows that we live, and lists the job's processes for whoever has to clear up if we are killed. */
+function keepBeating(family: Descendants): void {
+	let recorded = '';
+	const beat = () => {
+		fs.writeFileSync(files.heartbeat, '');
+		fs.utimesSync(files.heartbeat, new Date(), new Date());
+		const processes = family.refresh();
+		if (JSON.stringify(processes) === recorded || processes.length === 0) return;
+		writeJson(files.processes, { version: 1, processes });
+		recorded = JSON.stringify(processes);
+	};
+	setInterval(beat, BEAT_MS);
+	beat();
+}
+
+function watchLimits(orders: Orders, output: Output): void {
+	setInterval(() => {
+		if (fs.existsSync(files.stop)) end({ ended: 'stopped' });
+		else if (orders.tied && process.stdin.readableEnded) end({ ended: 'lost' });
+		else if (elapsed() > orders.timeoutSeconds) end({ ended: 'timeout' });
+		else if (orders.idleSeconds && output.silentSeconds > orders.idleSeconds) end({ ended: 'idle' });
+	}, WATCH_MS);
+}
+
+/** Starts the program. Gives a function that waits for the last of its output. */
+function launch(orders: Orders, family: Descendants, output: Output): () => Promise<unknown> {
+	const { argv, cwd, env } = orders;
+	const pipes = openPipes(orders.merged ? 1 : 2);
+	const followed = Promise.all(
+		pipes.map(({ reader }, index) => output.follow(reader, index === 0).catch(giveUp)),
+	);
+	const unstarted = (error: unknown) =>
+		end({ ended: 'unstarted', fault: faultOf(cannotStart(argv[0], error, cwd)) });
+	try {
+		const stdio = [INPUT, pipes[0].writer, pipes[pipes.length - 1].writer];
+		const child = spawn(argv[0], argv.slice(1), { cwd, env, stdio, detached: true });
+		if (child.pid !== undefined) family.adopt(child.pid);
+		child.on('error', unstarted);
+		child.on('exit', (exitCode, signal) => end({ ended: 'exit', exitCode, signal: signal ?? undefined }));
+	} catch (error) {
+		unstarted(error);
+	}
+	for (const { writer } of pipes) fs.closeSync(writer);
+	return async () => {
+		await Promise.race([followed, sleep(DRAIN_MS)]);
+		for (const { reader } of pipes) reader.destroy();
+		return await followed;
+	};
+}
+
+async function supervise(orders: Orders): Promise<Cause> {
+	if (fs.existsSync(files.stop)) return { ended: 'stopped' };
+	const family = new Descendants(orders.mark);
+	const log = new BoundedLog(files.log);
+	const output = new Output(orders, log);
+	// Whatever goes wrong from here on, the job's processes must still be ended.
+	process.on('uncaughtException', giveUp);
+	for (const signal of ['SIGTERM', 'SIGINT', 'SIGHUP']) process.on(signal, () => end({ ended: 'lost' }));
+	const drain = launch(orders, family, output);
+	watchLimits(orders, output);
+	setImmediate(keepBeating, family);
+	const cause = await firstCause;
+	await family.end();
+	await drain();
+	log.close();
+	return { ...cause, seen: [...output.seen], lastLine: output.lastLine };
+}
+
+async function main(): Promise<void> {
+	const orders = await readOrders();
+	if (claimJob(folder, process.pid, orders.mark).mark !== orders.mark) return;
+	const cause = await supervise(orders).catch(
+		(error): Cause => ({ ended: 'lost', fault: faultOf(explain(error, files.log)) }),
+	);
+	// A run whose folder was deleted must not bring it back.
+	if (!fs.existsSync(files.owner)) return;
+	recordEnding(folder, { exitCode: null, seen: [], lastLine: '', ...cause, seconds: elapsed() });
+}
+
+void main().finally(() => process.exit());

@@ -1,0 +1,62 @@
+import { execFileSync } from 'node:child_process';
+import { existsSync, readdirSync, readFileSync } from 'node:fs';
+
+/** An id may be given out again, so only the pair names a process. */
+export interface ProcessId {
+	pid: number;
+	started: string;
+}
+
+export interface ProcessRow extends ProcessId {
+	parent: number;
+	group: number;
+}
+
+function readProc(pid: number | string, file: string): string {
+	try {
+		return readFileSync(`/proc/${pid}/${file}`, 'latin1');
+	} catch {
+		// It has ended, is not ours to see, or this is not Linux.
+		return '';
+	}
+}
+
+function fromProc(): ProcessRow[] {
+	return readdirSync('/proc').flatMap((name) => {
+		const stat = /^\d+$/.test(name) ? readProc(name, 'stat') : '';
+		// The program's name comes before these fields, and may hold spaces and brackets.
+		const fields = stat.slice(stat.lastIndexOf(')') + 2).split(' ');
+		if (!stat || fields[0] === 'Z') return [];
+		return { pid: Number(name), parent: Number(fields[1]), group: Number(fields[2]), started: fields[19] };
+	});
+}
+
+export function fromPs(): ProcessRow[] {
+	const columns = ['pid=', 'ppid=', 'pgid=', 'stat=', 'lstart='].flatMap((column) => ['-o', column]);
+	const env = { PATH: '/bin:/usr/bin', LC_ALL: 'C', TZ: 'UTC' };
+	return execFileSync('ps', ['-A', ...columns], { env, encoding: 'utf8', maxBuffer: 2 ** 26 })
+		.trim()
+		.split('\n')
+		.flatMap((line) => {
+			const [pid, parent, group, state, ...started] = line.trim().split(/\s+/);
+			if (state.startsWith('Z')) return [];
+			return { pid: Number(pid), parent: Number(parent), group: Number(group), started: started.join(' ') };
+		});
+}
+
+/** Every live process. */
+export const processTable = existsSync('/proc/self/stat') ? fromProc : fromPs;
+
+// A daemon can leave its parent, group and session between two looks at the table, and Node cannot adopt
+// orphans. But a resource limit is always inherited, and Linux lists one that it no longer enforces: the
+// number of file locks. Set to a random number, it marks a job's every descendant.
+
+/** Wraps a command so that it and its descendants carry the mark. Shells differ on the option's letter. */
+export function withMark(mark: number, argv: string[]): string[] {
+	const script = `{ ulimit -S -x ${mark} || ulimit -S -w ${mark}; } 2>/dev/null; exec "$@"`;
+	return process.platform === 'linux' ? ['/bin/sh', '-c', script, 'sh', ...argv] : argv;
+}
+
+export function hasMark(pid: number, mark: number): boolean {
+	return /^Max file locks +(\d+)/m.exec(readProc(pid, 'limits'))?.[1] === String(mark);
+}
