@@ -1,0 +1,63 @@
+import { type Adapter, check, parseObject } from './adapter';
+import { permissionArgs } from './claude-permissions';
+import { describeClaudeEvent, LOGIN_ADVICE, readClaudeStream } from './claude-stream';
+
+const NEEDED_OPTIONS = ['--permission-prompts', '--json-schema', '--setting-sources'];
+const INSTALL_ADVICE = 'Run `npm install -g @anthropic-ai/claude-code` where n8n runs.';
+
+/** One word, so that no value can pass for an option. */
+const option = (name: string, value?: string | number) =>
+	value === undefined || value === '' ? [] : [`--${name}=${value}`];
+
+export const claudeCode: Adapter = {
+	variables: ['ANTHROPIC_*', 'CLAUDE_*', 'IS_SANDBOX'],
+	installAdvice: INSTALL_ADVICE,
+	events: {
+		// Pieces of a reply show that a long one is under way. They are not logged, as a key in pieces cannot be masked.
+		pulse: '{"type":"stream_event"',
+		opens: '"type":"tool_use","id":"([^"]+)","name":"Bash"',
+		closes: '"tool_use_id":"([^"]+)"',
+	},
+
+	credentialVariables({ claudeCode: { apiKey, oauthToken, baseUrl } = {} }) {
+		// A login in the environment must not outrank the one that the node was given.
+		const login = {
+			ANTHROPIC_API_KEY: apiKey || undefined,
+			ANTHROPIC_AUTH_TOKEN: undefined,
+			CLAUDE_CODE_OAUTH_TOKEN: oauthToken || undefined,
+		};
+		return { ...(apiKey || oauthToken ? login : {}), ...(baseUrl ? { ANTHROPIC_BASE_URL: baseUrl } : {}) };
+	},
+
+	args: (request) => [
+		...['--print', '--output-format', 'stream-json', '--verbose', '--include-partial-messages'],
+		...['--permission-prompts', 'none', ...permissionArgs(request)],
+		...option('json-schema', JSON.stringify(request.schema)),
+		...option('model', request.model || request.agent.model),
+		...option('effort', request.effort || request.agent.effort),
+		...option('max-budget-usd', request.budgetUsd),
+		...option('resume', request.resume?.sessionId),
+		...(request.agent.args ?? []),
+	],
+
+	read: readClaudeStream,
+	describe: describeClaudeEvent,
+
+	async probe({ agent, access, env, run }) {
+		const [help, login] = await Promise.all([run(['--help']), run(['auth', 'status'])]);
+		const bypasses = access !== 'read' && agent.permissionMode === 'bypassPermissions';
+		return [
+			check(
+				'version',
+				NEEDED_OPTIONS.every((name) => help.stdout.includes(name)),
+				`This Claude Code is too old or does not start. ${INSTALL_ADVICE}`,
+			),
+			check('login', parseObject<{ loggedIn?: boolean }>(login.stdout)?.loggedIn === true, LOGIN_ADVICE),
+			check(
+				'permission mode',
+				!bypasses || process.getuid?.() !== 0 || env.IS_SANDBOX === '1',
+				`Claude Code refuses bypassPermissions to root. Remove permission_mode from ${agent.file}, or run n8n as another user.`,
+			),
+		];
+	},
+};

@@ -1,0 +1,32 @@
+import type { AgentRequest } from './request';
+
+const READING_TOOLS = 'Read,Grep,Glob';
+// Quoted text, an escape, a redirection such as `2>&1`, or any character that does not end a command.
+const SIMPLE_COMMAND = /(?:'[^']*'|"(?:[^"\\]|\\.)*"|\\.|[<>]&|&>|[^;&|()\n])+/gs;
+
+/** Claude Code judges each part of a compound command alone, so each part needs a rule. */
+function commandRules(command: string): string[] {
+	const parts = (command.match(SIMPLE_COMMAND) ?? []).flatMap((part) => [
+		part.trim(),
+		part.replace(/\s+(?:\d?>|&>|<)[^'"]*$/, '').trim(),
+	]);
+	const rule = (text: string) => `Bash(${text.replace(/[\\()]/g, '\\$&')})`;
+	return [rule(command.trim()), ...parts.filter(Boolean).flatMap((part) => [rule(part), rule(`${part} *`)])];
+}
+
+export function permissionArgs({ agent, access, allowedCommands, statusFile }: AgentRequest): string[] {
+	// A second slash makes a rule's path absolute.
+	const reading = statusFile ? [`Read(/${statusFile})`] : [];
+	const allow = (rules: string[]) => [
+		'--settings',
+		JSON.stringify({ permissions: { allow: [...new Set([...reading, ...rules])] } }),
+	];
+	if (access === 'read') {
+		// The implementer may have written to the folder's settings, whose hooks and servers run any command.
+		const ownSettingsOnly = ['--setting-sources', 'user', '--strict-mcp-config'];
+		return ['--permission-mode', 'dontAsk', '--tools', READING_TOOLS, ...ownSettingsOnly, ...allow([])];
+	}
+	// Allowing the whole tool gives a full shell without bypassPermissions, which root may not use.
+	const rules = access === 'shell' ? ['Bash'] : allowedCommands.flatMap(commandRules);
+	return ['--permission-mode', agent.permissionMode ?? 'acceptEdits', ...allow(rules)];
+}

@@ -1,0 +1,129 @@
+import { brief, parseObject, type Report } from './adapter';
+import type { AgentFailure, Usage } from './request';
+
+interface Block {
+	type: string;
+	text?: string;
+	name?: string;
+	input?: Record<string, unknown>;
+	content?: string | Block[];
+	is_error?: boolean;
+}
+
+type Counts = Record<string, number | undefined>;
+
+/** The fields that we read from `--output-format stream-json`. */
+interface ClaudeEvent {
+	type?: string;
+	subtype?: string;
+	session_id?: string;
+	model?: string;
+	message?: { id?: string; content?: string | Block[]; usage?: Counts };
+	error?: string;
+	rate_limit_info?: { status?: string; resetsAt?: number };
+	is_error?: boolean;
+	api_error_status?: number;
+	startup_failure_reason?: string;
+	result?: string;
+	errors?: string[];
+	structured_output?: unknown;
+	total_cost_usd?: number;
+	modelUsage?: Record<string, Counts>;
+	permission_denials?: { tool_name: string; tool_input?: Record<string, unknown> }[];
+}
+
+export const LOGIN_ADVICE =
+	'Run `claude auth login` as the user who runs n8n, or give the node a Claude Code credential.';
+
+function blocksOf(content?: string | Block[]): Block[] {
+	if (typeof content === 'string') return [{ type: 'text', text: content }];
+	return Array.isArray(content) ? content.filter(Boolean) : [];
+}
+
+const textOf = (content?: string | Block[]) =>
+	blocksOf(content)
+		.flatMap(({ text }) => text ?? [])
+		.join('\n');
+
+function describeCall(tool = 'A tool', input?: Record<string, unknown>): string {
+	const subject = input?.command ?? input?.file_path ?? input?.url ?? input?.pattern ?? input?.summary;
+	return typeof subject === 'string' ? `${tool}: ${brief(subject)}` : tool;
+}
+
+function tokens(counts: Counts[], input: string[], output: string): Omit<Usage, 'costUsd'> {
+	const sum = (keys: string[]) =>
+		counts.flatMap((each) => keys.map((key) => each[key] ?? 0)).reduce((a, b) => a + b, 0);
+	return { inputTokens: sum(input), outputTokens: sum([output]) };
+}
+
+function sessionTotal({ modelUsage = {}, total_cost_usd: costUsd = 0 }: ClaudeEvent): Usage {
+	const input = ['inputTokens', 'cacheReadInputTokens', 'cacheCreationInputTokens'];
+	return { costUsd, ...tokens(Object.values(modelUsage), input, 'outputTokens') };
+}
+
+function countReplies(replies: ClaudeEvent[]): Usage {
+	// A reply is printed once for each of its blocks.
+	const byId = new Map(replies.map(({ message }) => [message?.id, message?.usage ?? {}]));
+	const input = ['input_tokens', 'cache_read_input_tokens', 'cache_creation_input_tokens'];
+	return { costUsd: null, ...tokens([...byId.values()], input, 'output_tokens') };
+}
+
+function failureOf(result: ClaudeEvent, events: ClaudeEvent[]): AgentFailure {
+	const message = brief(
+		result.errors?.join(' ') || result.result || result.subtype || 'an unknown error',
+		600,
+	);
+	const kind = events.findLast(({ type }) => type === 'assistant')?.error;
+	const status = result.api_error_status;
+	if (result.subtype === 'error_max_budget_usd') {
+		return { code: 'budget', message, advice: 'Raise the budget or split the card, then retry it.' };
+	}
+	if (
+		/session|resume|conversation/.test(result.startup_failure_reason ?? '') ||
+		/^No conversation found/.test(result.errors?.[0] ?? '')
+	) {
+		return { code: 'session-lost', message, advice: 'Start a new conversation.' };
+	}
+	if (status === 401 || kind === 'authentication_failed')
+		return { code: 'login', message, advice: LOGIN_ADVICE };
+	if (status === 429 || status === 529 || kind === 'rate_limit' || kind === 'billing_error') {
+		const limit = events.findLast((event) => event.rate_limit_info)?.rate_limit_info;
+		const resetsAt =
+			limit?.status === 'rejected' && limit.resetsAt
+				? new Date(limit.resetsAt * 1000).toISOString()
+				: undefined;
+		return { code: 'usage-limit', message, advice: 'Wait for the limit to reset, or raise it.', resetsAt };
+	}
+	return { code: 'crashed', message, advice: "Read the run's log, mend the cause, then try again." };
+}
+
+export function readClaudeStream(lines: string[]): Report {
+	const events = lines.flatMap((line) => parseObject<ClaudeEvent>(line) ?? []);
+	const replies = events.filter(({ type }) => type === 'assistant');
+	const result = events.findLast(({ type }) => type === 'result');
+	const isFailure = result && (result.is_error || result.subtype !== 'success');
+	return {
+		sessionId: events.findLast(({ subtype }) => subtype === 'init')?.session_id,
+		total: result && sessionTotal(result),
+		partial: countReplies(replies),
+		denials: (result?.permission_denials ?? []).map((call) => describeCall(call.tool_name, call.tool_input)),
+		answer: result?.structured_output ?? undefined,
+		text: replies.map(({ message }) => textOf(message?.content)).findLast(Boolean) ?? '',
+		finished: result !== undefined,
+		failure: isFailure ? failureOf(result, events) : undefined,
+	};
+}
+
+export function describeClaudeEvent(event: ClaudeEvent): string | undefined {
+	if (event.subtype === 'init') return `Started with ${event.model}`;
+	if (event.type === 'result') {
+		if (event.is_error) return `Failed: ${failureOf(event, []).message}`;
+		return `Finished; the conversation has cost $${(event.total_cost_usd ?? 0).toFixed(2)}`;
+	}
+	const lines = blocksOf(event.message?.content).flatMap((block) => {
+		if (block.type === 'tool_use') return `> ${describeCall(block.name, block.input)}`;
+		if (block.is_error) return `! ${brief(textOf(block.content))}`;
+		return event.type === 'assistant' && block.text ? block.text : [];
+	});
+	return lines.join('\n') || undefined;
+}

@@ -1,0 +1,75 @@
+import { readFileSync } from 'node:fs';
+import { join } from 'node:path';
+import type { Repo } from '../config/repo';
+import { ifPresent, LoopError } from '../files/error';
+import { writeJson } from '../files/json';
+import { writeAtomic } from '../files/write';
+import { isJobStarted, type Job } from '../process/job';
+import { maskSecrets, secretsIn } from '../process/secrets';
+import { awaitJob } from '../process/wait';
+import { finishRun, readRun, runFolder, runLog, type RunRecord, startRun } from '../records/runs';
+import { adapterFor, agentEnvironment, commandOf } from './adapters';
+import { type Dispatched, outcomeOf } from './outcome';
+import type { AgentOutcome, AgentRequest, FailureCode } from './request';
+
+const RECOVERABLE: FailureCode[] = ['usage-limit', 'timeout', 'idle', 'stopped', 'lost', 'session-lost'];
+
+export function hasStarted(repo: Repo, runId: string): boolean {
+	return isJobStarted(runFolder(repo, runId));
+}
+
+/** Starts an agent that works on even if this process dies. Does nothing if the run has started. */
+export function startAgent(repo: Repo, runId: string, request: AgentRequest): void {
+	if (hasStarted(repo, runId)) return;
+	const { agent, step, card, cwd, prompt, timeoutSeconds, idleSeconds, resume } = request;
+	const adapter = adapterFor(agent.adapter);
+	const folder = runFolder(repo, runId);
+	const schemaFile = join(folder, 'answer.schema.json');
+	const job: Job = {
+		argv: [...commandOf(agent), ...adapter.args(request, schemaFile)],
+		cwd,
+		env: {
+			...agentEnvironment(agent, request),
+			AGENT_LOOP_STEP: step,
+			AGENT_LOOP_TASK: card ?? '',
+			AGENT_LOOP_STATUS_FILE: request.statusFile ?? '',
+			AGENT_LOOP_SCHEMA_FILE: schemaFile,
+		},
+		timeoutSeconds,
+		idleSeconds,
+		events: adapter.events,
+	};
+	writeJson(schemaFile, request.schema);
+	writeAtomic(join(folder, 'prompt.md'), maskSecrets(prompt, secretsIn(job.env)));
+	const dispatched: Dispatched = {
+		agent: agent.id,
+		adapter: agent.adapter,
+		timeoutSeconds,
+		idleSeconds,
+		resume,
+	};
+	startRun(repo, { id: runId, kind: 'agent', card, step, ...dispatched }, job, prompt);
+}
+
+/** Waits for a run's outcome. It needs only the run's folder, so any process may ask, any number of times. */
+export async function awaitAgent(repo: Repo, runId: string, signal?: AbortSignal): Promise<AgentOutcome> {
+	const run = readRun<RunRecord & Dispatched>(repo, runId);
+	if (run?.kind !== 'agent') {
+		throw new LoopError(
+			'no-run',
+			`${repo.runs} holds no agent run ${runId}`,
+			'Check the id, or start the run again.',
+		);
+	}
+	const ending = await awaitJob(runFolder(repo, runId), signal);
+	const log = ifPresent(() => readFileSync(runLog(repo, runId), 'utf8')) ?? '';
+	const outcome = outcomeOf(run, ending, log);
+	const failure = outcome.status === 'failed' ? outcome : undefined;
+	finishRun(
+		repo,
+		runId,
+		{ ...outcome, seconds: Number(ending.seconds.toFixed(2)) },
+		failure && { ...failure, recoverable: RECOVERABLE.includes(failure.code), trace: log.slice(-2000) },
+	);
+	return outcome;
+}

@@ -1,0 +1,9 @@
+import { parseObject } from './adapter';
+import { adapterFor } from './adapters';
+
+/** One line of a run's log, for a person. Undefined for a line that would tell them nothing. */
+export function describeLogLine(adapter: string, line: string): string | undefined {
+	const { describe } = adapterFor(adapter);
+	const event = parseObject(line);
+	return describe && event ? describe(event) : line.trimEnd() || undefined;
+}
