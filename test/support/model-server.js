@@ -1,0 +1,121 @@
+const fs = require('node:fs');
+const http = require('node:http');
+const path = require('node:path');
+const { json } = require('node:stream/consumers');
+const { setTimeout: sleep } = require('node:timers/promises');
+const { cacheFolder, clisBin } = require('./clis');
+const { writeFiles } = require('./folders');
+const apis = require('./model-apis');
+
+const ROUTES = { '/v1/messages': 'claude', '/v1/responses': 'codex' };
+
+const codexConfig = (url) => `
+model = "scripted"
+model_provider = "scripted"
+check_for_update_on_startup = false
+
+[model_providers.scripted]
+name = "Scripted"
+base_url = "${url}/v1"
+env_key = "CODEX_API_KEY"
+wire_api = "responses"
+request_max_retries = 0
+stream_max_retries = 0
+
+[analytics]
+enabled = false
+
+[feedback]
+enabled = false
+
+[features]
+plugins = false
+apps = false
+`;
+
+/** Node's own folder may hold a real `claude` or `codex`, so only these few programs are linked from such places. */
+function linkTools(folder) {
+	fs.mkdirSync(folder);
+	for (const name of ['node', 'npm', 'npx', 'git']) {
+		const places = [path.dirname(process.execPath), ...process.env.PATH.split(path.delimiter)];
+		const program = places.map((place) => path.resolve(place, name)).find(fs.existsSync);
+		if (program) fs.symlinkSync(fs.realpathSync(program), path.join(folder, name));
+	}
+	return folder;
+}
+
+function makeEnvironment(home, url) {
+	if (!fs.existsSync(clisBin)) throw new Error('Call ensureClis() first.');
+	writeFiles(home, { '.codex/config.toml': codexConfig(url) });
+	return {
+		PATH: [clisBin, linkTools(path.join(home, 'bin')), '/usr/bin', '/bin'].join(path.delimiter),
+		HOME: home,
+		ANTHROPIC_BASE_URL: url,
+		ANTHROPIC_API_KEY: 'scripted-claude-key',
+		CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC: '1',
+		CLAUDE_CODE_MAX_RETRIES: '0',
+		CODEX_HOME: path.join(home, '.codex'),
+		CODEX_API_KEY: 'scripted-codex-key',
+	};
+}
+
+async function respond(response, api, reply, body) {
+	if (reply.hang) return;
+	if (reply.status) {
+		const error = api.error(reply);
+		response.writeHead(reply.status, { 'content-type': 'application/json', ...error.headers });
+		response.end(JSON.stringify(error.body));
+		return;
+	}
+	response.writeHead(200, { 'content-type': 'text/event-stream' });
+	for (const event of api.events(reply, body)) {
+		response.write(`event: ${event.type}\ndata: ${JSON.stringify(event)}\n\n`);
+		if (reply.pauseMs) await sleep(reply.pauseMs);
+	}
+	response.end();
+}
+
+/**
+ * A scripted model on loopback, for the real Claude Code and Codex.
+ *
+ * The script gets `{api: 'claude' | 'codex', prompt, turn, results, body, headers}`, where `prompt` is the latest
+ * prompt, `results` the tool results since, and `turn` their number. It gives, or promises, one of:
+ * `{shell}`, `{write: path, content}`, `{tool, input}`, `{answer}`, `{text, pauseMs?}`,
+ * `{status, resetsAt?: epoch seconds}` and `{hang: true}`.
+ */
+async function startModel(script) {
+	const requests = [];
+	const server = http.createServer(async (request, response) => {
+		const api = request.method === 'POST' && ROUTES[request.url.split('?')[0]];
+		if (!api) return void response.writeHead(404).end();
+		try {
+			const body = await json(request);
+			const call = { api, ...apis[api].read(body), body, headers: request.headers };
+			requests.push(call);
+			await respond(response, apis[api], await script(call), body);
+		} catch (error) {
+			response.statusCode = 400;
+			response.end(JSON.stringify({ error: { message: `The script failed: ${error.stack}` } }));
+		}
+	});
+	await new Promise((resolve) => server.listen(0, '127.0.0.1', resolve));
+	const url = `http://127.0.0.1:${server.address().port}`;
+	let environment;
+	return {
+		url,
+		requests,
+		/** All that a process needs to run both CLIs against this model, and nothing else. */
+		environment() {
+			// Codex will not set up its helpers in a home below the temporary folder.
+			environment ??= makeEnvironment(fs.mkdtempSync(path.join(cacheFolder, 'test-home-')), url);
+			return { ...environment };
+		},
+		async close() {
+			server.closeAllConnections();
+			await new Promise((resolve) => server.close(resolve));
+			if (environment) fs.rmSync(environment.HOME, { recursive: true, force: true, maxRetries: 5 });
+		},
+	};
+}
+
+module.exports = { startModel };
