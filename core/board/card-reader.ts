@@ -1,0 +1,148 @@
+import { LoopError } from '../files/error';
+import { readText } from '../files/text';
+import { splitFrontMatter } from '../records/front-matter';
+import { sectionUnder, unquoted, withoutBlankEnds } from '../records/markdown';
+import { nameKey, vocabulary } from '../records/names';
+import { type Block, outline } from '../records/outline';
+import { type CardContent, type Priority, SETTINGS } from './card';
+import { acceptanceOf, verifyCommands } from './card-acceptance';
+import { cardIds } from './card-dependencies';
+import { cardEntries, type Entries, type Entry } from './card-entries';
+import { parseCardName } from './card-name';
+import { forbiddenPaths, grantedPaths, whitelistPaths } from './card-paths';
+import { findTitle } from './card-title';
+import { type Field, fieldNamed, isBlank } from './card-words';
+
+const priorityNamed = vocabulary<Priority>({
+	P0: 'P0, critical, urgent, blocker, highest, 紧急, 最高',
+	P1: 'P1, high, 高, 高优先级',
+	P2: 'P2, medium, med, normal, 中, 中等, 普通, 一般, 中优先级',
+	P3: 'P3, P4, low, lowest, 低, 最低, 低优先级',
+});
+
+function priorityOf(entries: Entry[]): Priority | null {
+	const ticked = entries.filter((entry) => entry.ticked);
+	for (const { text } of ticked.length > 0 ? ticked : entries) {
+		const choices = text
+			.normalize('NFKC')
+			.split(/[/|]/)
+			.map((choice) => {
+				const word = /[\p{sc=Han}]+|[a-z\d]+/iu.exec(choice)?.[0] ?? '';
+				return priorityNamed(/^\d$/.test(word) ? `P${word}` : word);
+			});
+		const named = new Set(choices.filter((choice) => choice !== undefined));
+		// "P0 / P1 / P2" is the template, with nothing chosen.
+		if (named.size > 0) return named.size === 1 ? [...named][0] : null;
+	}
+	return null;
+}
+
+/** Front matter as entries. The commands of `verify` come apart, since they need no code span. */
+function frontMatterEntries(data: Record<string, unknown>): { entries: Entries; verify: Entry[] } {
+	const entries: Entries = {};
+	const verify: Entry[] = [];
+	for (const [key, value] of Object.entries(data)) {
+		const field = fieldNamed(key);
+		if (!field) continue;
+		const runs = field === 'acceptance' && /^verify$|^checks$|commands?$|命令$/.test(nameKey(key));
+		for (const item of [value].flat(2)) {
+			const { id, path, command, run } = (item ?? {}) as Record<string, unknown>;
+			const text = typeof item === 'string' ? item : (id ?? path ?? command ?? run);
+			if (typeof text !== 'string' || (isBlank(text) && field !== 'title')) continue;
+			const isLiteral =
+				Array.isArray(value) &&
+				(field === 'whitelist' ? /^[^!`\s]+$/.test(text) : field === 'dependsOn' || field === 'supersedes');
+			(runs ? verify : (entries[field] ??= [])).push({
+				form: isLiteral ? 'literal' : 'text',
+				text: text.trim(),
+			});
+		}
+	}
+	return { entries, verify };
+}
+
+function sectionBody(heading: Block, blocks: Block[], body: string): string {
+	const lines = body.split('\n');
+	const { start, end } = sectionUnder(heading, blocks, lines.length);
+	const comments = blocks.filter(({ kind }) => kind === 'comment');
+	const hidden = new Set(
+		comments.flatMap((block) => Array.from({ length: block.end - block.start }, (_, at) => block.start + at)),
+	);
+	const text = withoutBlankEnds(lines.slice(start, end).filter((_, at) => !hidden.has(start + at))).join(
+		'\n',
+	);
+	return isBlank(text) ? '' : unquoted(text);
+}
+
+/** `docs/` and `docs/**` are one entry; the first spelling stays. */
+function distinctPaths(paths: string[]): string[] {
+	const seen = new Set<string>();
+	return paths.filter((path) => {
+		const key = path.replace(/\/\*\*$/, '/');
+		return !seen.has(key) && seen.add(key);
+	});
+}
+
+function requireId(id: string | undefined, file: string): string {
+	// The id becomes part of a branch's name and of file names.
+	if (id !== undefined && /^[\p{L}\p{N}][\p{L}\p{N}_.-]{0,99}$/u.test(id) && !/\.\.|\.$|\.lock$/.test(id))
+		return id;
+	const cause =
+		id === undefined
+			? `${file} has no id`
+			: `${file} has the id "${id.slice(0, 100)}", which cannot name a branch`;
+	throw new LoopError('bad-card', cause, 'Start the card with a line such as "# T-001 — what to do".');
+}
+
+/** Reads a card in either language, with or without front matter. `fileName` gives the id where the text has none. */
+export function parseCard(text: string, fileName: string): CardContent {
+	if (text.trim() === '')
+		throw new LoopError('bad-card', `${fileName} is empty`, 'Write the card, or delete the file.');
+	const { data, body } = splitFrontMatter(text, fileName, 'text');
+	const front = frontMatterEntries(data);
+	const name = parseCardName(fileName);
+	const blocks = outline(body);
+	const title = findTitle(blocks, name?.id);
+	const { entries, headings } = cardEntries(
+		blocks.filter((block) => block !== title?.block || block.level === 0),
+	);
+	const all = (field: Field) => [...(front.entries[field] ?? []), ...(entries[field] ?? [])];
+	const texts = (field: Field) =>
+		all(field)
+			.filter(({ form, text }) => form === 'literal' || !isBlank(text))
+			.map((entry) => entry.text);
+	const word = (field: Field) =>
+		front.entries[field]?.[0].text ?? /^[`*"']*([^\s`*"'（]+)/.exec(texts(field)[0] ?? '')?.[1];
+	const prose = (field: Field) =>
+		headings[field] ? sectionBody(headings[field], blocks, body) : texts(field).join('\n');
+
+	const slug = title || front.entries.title ? name?.stem.replace(/\s+/g, '-') : undefined;
+	const id = requireId(front.entries.id?.[0].text ?? title?.id ?? word('id') ?? name?.id ?? slug, fileName);
+	const paths = whitelistPaths(all('whitelist'));
+	const granted = grantedPaths(entries.granted ?? []);
+	const excluded = [...paths.excluded, ...forbiddenPaths(all('forbidden'))];
+	const { acceptance, points } = acceptanceOf(all('acceptance'));
+	const nameTitle = name?.stem.slice(name.id?.length ?? 0).replace(/^[\s_—-]+/, '');
+	const card: CardContent = {
+		id,
+		title: front.entries.title?.[0].text ?? (title?.text || texts('title')[0] || nameTitle || id),
+		priority: priorityOf(all('priority')),
+		dependsOn: cardIds(all('dependsOn'), id, fileName),
+		whitelist: distinctPaths([...paths.allowed, ...granted]),
+		excluded: distinctPaths(excluded.filter((path) => !granted.includes(path))),
+		acceptance: [...verifyCommands(front.verify), ...acceptance],
+		points: [...points, ...texts('expected')],
+		forbidden: texts('forbidden'),
+		goal: prose('goal') || prose('description'),
+		supersedes: cardIds(all('supersedes'), id, fileName),
+	};
+	for (const setting of SETTINGS) {
+		const value = word(setting);
+		if (value !== undefined) card[setting] = value;
+	}
+	return card;
+}
+
+export function readCard(file: string): CardContent {
+	return parseCard(readText(file), file);
+}

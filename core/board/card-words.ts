@@ -1,0 +1,149 @@
+import { nameKeys, vocabulary } from '../records/names';
+import type { SETTINGS } from './card';
+
+export type Field =
+	| (typeof SETTINGS)[number]
+	| 'id'
+	| 'title'
+	| 'goal'
+	| 'description'
+	| 'design'
+	| 'whitelist'
+	| 'granted'
+	| 'forbidden'
+	| 'acceptance'
+	| 'expected'
+	| 'dependsOn'
+	| 'supersedes'
+	| 'priority'
+	| 'claim'
+	/** What happened to the card. Nothing in it is a field. */
+	| 'history'
+	/** Files or cards that are only mentioned. */
+	| 'mention';
+
+/** The headings that we write. */
+export const HEADINGS = {
+	en: {
+		goal: 'Goal',
+		whitelist: 'Allowed files',
+		design: 'Design',
+		acceptance: 'Acceptance',
+		forbidden: 'Forbidden',
+		dependsOn: 'Dependencies',
+		priority: 'Priority',
+		claim: 'Claim',
+		granted: 'Granted paths',
+	},
+	zh: {
+		goal: '目标',
+		whitelist: '允许修改的文件（白名单）',
+		design: '设计方案',
+		acceptance: '验收标准',
+		forbidden: '禁止事项',
+		dependsOn: '依赖',
+		priority: '优先级',
+		claim: '领取记录',
+		granted: '追加白名单',
+	},
+};
+
+const named = vocabulary<Field>({
+	id: 'id, task id, card id, 编号, 任务编号, 任务ID',
+	title: 'title, 标题, 任务标题, 任务名称',
+	goal: 'goal, goals, objective, objectives, purpose, 目标, 任务目标, 目的, 目標',
+	description: 'description, summary, task, what, 描述, 任务描述, 任务, 需求',
+	design: 'design, approach, implementation, implementation plan, plan, 设计, 设计方案, 方案, 实现方案',
+	whitelist: `whitelist, allowlist, allow, allowed, files, paths, write scope, write set, file scope, owned files, owns,
+		may change, may modify, may edit, may touch, can modify, can edit, 允许, 可改, 修改范围, 改动范围, 文件范围, 写入范围, 文件`,
+	granted: 'granted paths, 追加白名单',
+	forbidden: `forbidden, prohibited, constraints, restrictions, non-goals, do not, don't, don'ts, must not, never,
+		exclude, excluded, except, deny, denylist, blacklist, 禁止, 禁止事项, 约束, 限制, 非目标, 黑名单, 排除, 禁区`,
+	acceptance: `acceptance, acceptance criteria, acceptance tests, acceptance checks, acceptance checklist, ac, dod,
+		definition of done, done when, done criteria, success criteria, exit criteria, verify, verification, validation,
+		how to verify, checks, commands, command, commands to run, test plan, 验收, 驗收標準, 验证, 验证方式, 验证方法,
+		验证步骤, 完成标准, 完成定义, 完成条件, 命令`,
+	expected:
+		'expected, expect, expected result, expected results, expected output, output, 预期, 预期结果, 预期输出, 期望, 期望输出',
+	dependsOn: `dependencies, dependency, depends, depends on, deps, blocked by, requires, prerequisites, prerequisite,
+		依赖, 依赖于, 依赖任务, 依赖项, 依赖关系, 任务依赖, 前置, 前置任务, 前置依赖, 前置条件, 依賴`,
+	supersedes: 'supersedes, replaces, 取代, 替代',
+	priority: 'priority, prio, 优先级, 優先級',
+	agent: 'agent, implementer, 智能体',
+	model: 'model, 模型',
+	effort: 'effort, reasoning effort, 推理强度',
+	capability: 'capability, 能力',
+	category: 'category, 类别, 分类',
+	claim: 'claim, claim record, 领取记录, 认领记录',
+	history: `completion record, completion notes, final summary, implementation notes, comments, history, log, stage log,
+		progress, 进展, 完成记录, 执行记录, 回报格式`,
+	mention: `touches, modified files, files likely to touch, context, reference, references, related, see, see also, read,
+		read first, note, notes, blocks, unblocks, blocking, required by, 涉及文件, 涉及的文件, 参考, 参考文件, 先读, 关联,
+		注, 注意, 备注, 说明, 被依赖, 阻塞, 后续`,
+});
+
+const NOT = String.raw`\b(?:do not|don['’]?t|must not|mustn['’]t|may not|should not|shall not|cannot|never|not(?: allowed)? to)`;
+const CHANGE = String.raw`(?:be )?(?:touch(?:ed)?|modif(?:y|ied)|changed?|edit(?:ed)?|alter(?:ed)?)\b`;
+
+/** The source of a pattern for "do not touch" in its many wordings. */
+export const HANDS_OFF = [
+	`${NOT} ${CHANGE}`,
+	String.raw`\b(?:forbidden|prohibited|disallowed|not allowed|off[- ]limits|out[- ]of[- ]scope|read[- ]?only|no changes?(?: to)?|hands off)\b`,
+	'(?:禁止|严禁|不允许|不许|不准|不得|不要|不可以?|不能|请?勿|别|不)(?:修改|改动|更改|触碰|变更|编辑|改|动|碰)',
+	'只读',
+].join('|');
+
+const FORBIDS = new RegExp(
+	`${HANDS_OFF}|\\b(?:excluded|protected|frozen) (?:files|paths)|禁止事项|^禁止`,
+	'i',
+);
+const ONLY = /(?<!read[- ]?)\bonly\b|\b(?:other|outside|else)\b.*\b(?:these|following|below)\b|只(?!读)|仅/i;
+const PATTERNS: [Field, RegExp][] = [
+	['history', /^(?:rework|answer|ruling|返工|答复|裁决)\d+$|^(?:rework|返工)$/],
+	[
+		'whitelist',
+		/^(?:allowed|permitted|editable|writable)(?:to)?(?:write|edit|modify|change|new)?(?:files?|paths?|scope|changes|edits|folders|directories)?$/,
+	],
+	[
+		'whitelist',
+		/^(?:files?|paths?)(?:allowed(?:to.{3,12})?|whitelist|allowlist|inscope|(?:to|youmay|thatmay|youcan)(?:(?:createor|create)?(?:change|modify|edit|touch)(?:orcreate|create)?|create))$/,
+	],
+	[
+		'whitelist',
+		/^[只仅]?(?:允许|可以?|能)(?:修改|改动|更改|编辑|触碰|新增|新建|创建|写入?|改|动).{0,10}$|^(?:文件|路径|修改)?白名[单單](?:文件|路径)?$|^允許修改/,
+	],
+	[
+		'acceptance',
+		/^验收(?:标准|清单|条件|命令|测试|方式|方法|要求|项|步骤)|^(?:验证|测试|自测)命令$|^(?:test|verify|verification|validation|acceptance|check)commands?$/,
+	],
+];
+
+/** The field that a heading, a label or a front matter key stands for. */
+export function fieldNamed(name: string): Field | undefined {
+	const keys = nameKeys(name);
+	const field = named(name) ?? PATTERNS.find(([, pattern]) => keys.some((key) => pattern.test(key)))?.[0];
+	const words = name.slice(0, 200).replaceAll('_', ' ');
+	const forbids = FORBIDS.test(words) && !ONLY.test(words);
+	// "Files (do not touch)" forbids; "Allowed files (do not touch any other)" does not.
+	if (
+		field === 'whitelist' &&
+		forbids &&
+		!/allow|white|permit|允许|白名单|other|else|其[他它余]|[之以]外/i.test(words.replace(FORBIDS, ''))
+	)
+		return 'forbidden';
+	return field ?? (forbids ? 'forbidden' : undefined);
+}
+
+/** Whether a text says that there is nothing, or is a template's blank. */
+export function isBlank(text: string): boolean {
+	const bare = text.normalize('NFKC').trim();
+	return (
+		/^<[^<>]*>$|^[(*_`]*(?:none|nothing|no|null|nil|n\/a|tbd|todo|无|無|暂无|没有|待定|[—–~…-]{0,3}|\.{3}|\[ ?\])[)*_`.。]*$/i.test(
+			bare.slice(0, 400),
+		) &&
+		bare !== '**' &&
+		bare !== '*' &&
+		bare !== '.' &&
+		!/^`[*.]+`$/.test(bare)
+	);
+}

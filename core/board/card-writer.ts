@@ -1,0 +1,160 @@
+import { isDeepStrictEqual } from 'node:util';
+import { LoopError } from '../files/error';
+import { plainText } from '../files/text';
+import { appendSection, closed, codeSpan, fenced, findSection, quoted } from '../records/markdown';
+import { vocabulary } from '../records/names';
+import { outline } from '../records/outline';
+import { type CardContent, type CardDraft, SETTINGS } from './card';
+import { parseCard } from './card-reader';
+import { HEADINGS } from './card-words';
+
+type Language = keyof typeof HEADINGS;
+type SectionName = keyof typeof HEADINGS.en;
+
+const CLAIM_KEYS = ['claimed_by', 'claimed_at', 'branch'] as const;
+const claimKeyNamed = vocabulary<(typeof CLAIM_KEYS)[number]>({
+	claimed_by: 'claimed_by, 领取人, 领取者, 执行者',
+	claimed_at: 'claimed_at, 领取时间',
+	branch: 'branch, worktree branch, worktree 分支, 分支',
+});
+const NOTHING = { en: 'none', zh: '无' };
+
+const oneLine = (text: string) => text.replace(/\s+/g, ' ').trim();
+const namesOf = (section: SectionName) => [HEADINGS.en[section], HEADINGS.zh[section]];
+const literalItem = (text: string) => `- ${quoted(text).replaceAll('\n', '\n  ')}`;
+
+function tryToRead(text: string): CardContent | undefined {
+	try {
+		return parseCard(text, 'draft');
+	} catch (error) {
+		if (error instanceof LoopError) return undefined;
+		throw error;
+	}
+}
+
+/** Whether a section's text gives these fields and no others, and leaves the sections below it alone. */
+function readsAs(section: SectionName, body: string, fields: Partial<CardContent>): boolean {
+	const card = (text: string) =>
+		`# T-0 — probe\n\n## ${HEADINGS.en[section]}\n\n${text}\n\n## Priority\n\nP3\n`;
+	const isFlat = outline(card(body)).filter(({ level }) => level > 0).length === 3;
+	const read = tryToRead(card(body));
+	// "Do not touch a.ts" is meant to exclude that file.
+	const derived = section === 'forbidden' ? { excluded: read?.excluded } : {};
+	return isFlat && isDeepStrictEqual(read, { ...tryToRead(card('')), ...fields, ...derived });
+}
+
+/** Each text gets its usual form where that reads back, and otherwise a form that the reader takes literally. */
+function sections(draft: CardDraft, language: Language): [SectionName, string[]][] {
+	const tidy = (texts: (string | undefined)[] = []) =>
+		texts.map((text) => plainText(text ?? '').trim()).filter(Boolean);
+	const prose = (section: 'goal' | 'design') =>
+		tidy([draft[section]]).map((text) =>
+			readsAs(section, text, section === 'goal' ? { goal: text } : {}) ? text : quoted(text),
+		);
+	const item =
+		(section: SectionName, field: keyof CardContent, usual: (text: string) => string) => (text: string) =>
+			readsAs(section, usual(text), { [field]: [text] }) ? usual(text) : literalItem(text);
+	const command = (text: string) => {
+		const usual = `- [ ] ${codeSpan(text)}`;
+		return readsAs('acceptance', usual, { acceptance: [{ command: text, expect: [] }] })
+			? usual
+			: fenced(text, 'sh script');
+	};
+	const ids = (label: string, field: 'dependsOn' | 'supersedes') => {
+		const list = tidy(draft[field]);
+		const usual = `- ${label}: ${list.join(', ') || NOTHING[language]}`;
+		return readsAs('dependsOn', usual, { [field]: list })
+			? usual
+			: `- ${label}:\n${list.map((id) => `  ${literalItem(oneLine(id))}`).join('\n')}`;
+	};
+	const points = tidy(draft.points).map(item('acceptance', 'points', (text) => `- [ ] ${text}`));
+	return [
+		['goal', prose('goal')],
+		['whitelist', tidy(draft.whitelist).map(item('whitelist', 'whitelist', (text) => `- ${codeSpan(text)}`))],
+		['design', prose('design')],
+		['acceptance', [...tidy(draft.commands).map(command), ...points]],
+		['forbidden', tidy(draft.forbidden).map(item('forbidden', 'forbidden', (text) => `- ${text}`))],
+		[
+			'dependsOn',
+			[
+				ids('depends_on', 'dependsOn'),
+				...(draft.supersedes?.length ? [ids('supersedes', 'supersedes')] : []),
+			],
+		],
+		['priority', draft.priority ? [draft.priority] : []],
+		['claim', CLAIM_KEYS.map((key) => `- ${key}:`)],
+	];
+}
+
+/** The title and the settings; in front matter as well where their lines would not read back. */
+function head(draft: CardDraft): string {
+	const settings = SETTINGS.flatMap((key) => (draft[key]?.trim() ? [[key, oneLine(draft[key])]] : []));
+	const fields = [['id', draft.id], ['title', oneLine(draft.title) || draft.id], ...settings];
+	const labels = settings.map(([key, value]) => `- ${key}: ${value}\n`).join('');
+	const heading = `# ${oneLine(draft.id)} — ${fields[1][1]}\n`;
+	const usual = labels ? `${heading}\n${labels}` : heading;
+	const read = tryToRead(usual);
+	if (fields.every(([key, value]) => read?.[key as keyof CardContent] === value)) return usual;
+	return `---\n${fields.map(([key, value]) => `${key}: ${JSON.stringify(value)}\n`).join('')}---\n\n${heading}`;
+}
+
+/** Writes a card that `parseCard` reads back, but for blanks around a text and line ends in the title. */
+export function renderCard(draft: CardDraft, language: Language): string {
+	const parts = sections(draft, language).map(([name, lines]) => {
+		return `\n## ${HEADINGS[language][name]}\n${lines.length > 0 ? `\n${lines.join('\n')}\n` : ''}`;
+	});
+	return head(draft) + parts.join('');
+}
+
+/** Fills in the Claim section's own lines, and leaves whatever else people wrote there. */
+export function withClaim(
+	text: string,
+	claim: { claimedBy: string; claimedAt: string; branch?: string },
+	language: Language,
+): string {
+	const values = { claimed_by: claim.claimedBy, claimed_at: claim.claimedAt, branch: claim.branch };
+	const missing = new Set(CLAIM_KEYS.filter((key) => values[key] !== undefined));
+	const missingLines = () => [...missing].map((key) => `- ${key}: ${oneLine(values[key]!)}`);
+	const section = findSection(text, [...namesOf('claim'), 'Claim record', '认领记录']);
+	if (!section) return appendSection(text, HEADINGS[language].claim, missingLines().join('\n'));
+	const lines = text.split('\n');
+	const inSection = outline(text).filter(({ start }) => start >= section.start && start < section.end);
+	let below: number | undefined;
+	for (const { start, end } of inSection.filter(({ kind }) => kind === 'paragraph')) {
+		for (let at = start; at < end; at++) {
+			if (
+				/^[-*] claimed_by \/ claimed_at \/ (?:worktree )?(?:分支|branch)\s*$/.test(lines[at]) &&
+				missing.delete('claimed_by')
+			) {
+				lines[at] = `- claimed_by: ${oneLine(claim.claimedBy)}`;
+				below = end;
+			}
+			const [, label, comment = ''] = /^([^:：]{1,40}[:：](?:\*\*)?).*?( <!--.*)?$/.exec(lines[at]) ?? [];
+			const key = label ? claimKeyNamed(label) : undefined;
+			if (!key || !missing.delete(key)) continue;
+			lines[at] = `${label} ${oneLine(values[key]!)}${comment}`;
+			below = end;
+		}
+	}
+	if (missing.size === 0) return lines.join('\n');
+	// Without a blank line, a note below would run on into the last item.
+	const gap = lines[section.start] === '' ? [] : [''];
+	const added = below === undefined ? ['', ...missingLines(), ...gap] : missingLines();
+	return lines.toSpliced(below ?? section.start, 0, ...added).join('\n');
+}
+
+/** Adds paths to the whitelist in a section of their own, so that the card as first written stays plain to see. */
+export function withGrantedPaths(text: string, paths: string[], language: Language): string {
+	const section = findSection(text, namesOf('granted'));
+	const lines = text.split('\n');
+	const old = section ? lines.slice(section.start, section.end) : [];
+	const items = [...new Set(paths)].map((path) => {
+		const usual = `- ${codeSpan(path)}`;
+		return readsAs('granted', usual, { whitelist: [path] }) ? usual : literalItem(path);
+	});
+	const fresh = items.filter((item) => !old.includes(item)).join('\n');
+	if (fresh === '') return text;
+	if (!section) return appendSection(text, HEADINGS[language].granted, fresh);
+	const end = section.start + old.findLastIndex((line) => line.trim() !== '') + 1;
+	return `${closed(lines.slice(0, end).join('\n'))}${fresh}\n${lines.slice(end).join('\n')}`;
+}

@@ -1,0 +1,53 @@
+export type Priority = 'P0' | 'P1' | 'P2' | 'P3';
+
+export interface AcceptanceCommand {
+	/** As written. */
+	command: string;
+	/** Texts that its output must hold. */
+	expect: string[];
+}
+
+/** What a card says. Where it stands is the board's matter. */
+export interface CardContent {
+	id: string;
+	title: string;
+	priority: Priority | null;
+	dependsOn: string[];
+	/** Paths and globs as written, with those granted later. */
+	whitelist: string[];
+	/** Paths and globs that the card says not to touch. */
+	excluded: string[];
+	acceptance: AcceptanceCommand[];
+	/** The acceptance items that are no commands, for the reviewer to judge. */
+	points: string[];
+	forbidden: string[];
+	goal: string;
+	supersedes: string[];
+	agent?: string;
+	model?: string;
+	effort?: string;
+	capability?: string;
+	category?: string;
+}
+
+export interface CardDraft {
+	id: string;
+	title: string;
+	goal?: string;
+	whitelist: string[];
+	design?: string;
+	commands: string[];
+	points?: string[];
+	forbidden?: string[];
+	dependsOn?: string[];
+	priority?: Priority | null;
+	agent?: string;
+	model?: string;
+	effort?: string;
+	capability?: string;
+	category?: string;
+	supersedes?: string[];
+}
+
+/** The fields that hold one word each. */
+export const SETTINGS = ['agent', 'model', 'effort', 'capability', 'category'] as const;

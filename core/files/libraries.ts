@@ -1,0 +1,18 @@
+import { createRequire } from 'node:module';
+import type * as Diff from 'diff';
+import type GrayMatter from 'gray-matter';
+import type MarkdownIt from 'markdown-it';
+import type * as Yaml from 'yaml';
+
+const load = createRequire(__filename);
+
+function onFirstUse<Library>(name: string): () => Library {
+	let library: Library | undefined;
+	return () => (library ??= load(name) as Library);
+}
+
+// A command that is answered from a cache parses nothing, and loading these would double its time.
+export const diff = onFirstUse<typeof Diff>('diff');
+export const grayMatter = onFirstUse<typeof GrayMatter>('gray-matter');
+export const markdownIt = onFirstUse<typeof MarkdownIt>('markdown-it');
+export const yaml = onFirstUse<typeof Yaml>('yaml');

@@ -1,0 +1,115 @@
+import type MarkdownIt from 'markdown-it';
+import { markdownIt } from '../files/libraries';
+import { frontMatterLines } from './front-matter';
+
+/** A piece of a Markdown text, over the lines from `start` up to but not including `end`. */
+export interface Block {
+	kind: 'heading' | 'paragraph' | 'fence' | 'indented' | 'quote' | 'comment';
+	/** Without the marks that make it a block. */
+	text: string;
+	start: number;
+	end: number;
+	/** How many list items it lies in. */
+	depth: number;
+	/** Whether it is the first thing in a list item. */
+	opensItem: boolean;
+	/** A heading's level, else 0. */
+	level: number;
+	/** A fence's opening marks and the words after them. */
+	marks: string;
+	info: string;
+}
+
+const KINDS: Record<string, Block['kind'] | undefined> = {
+	heading_open: 'heading',
+	paragraph_open: 'paragraph',
+	fence: 'fence',
+	code_block: 'indented',
+	blockquote_open: 'quote',
+	comment: 'comment',
+};
+
+/** Of HTML only comments count: a placeholder such as `<goal>` would otherwise swallow the heading below it. */
+function comment(state: MarkdownIt.StateBlock, start: number, end: number, silent: boolean): boolean {
+	const line = (at: number) => state.src.slice(state.bMarks[at] + state.tShift[at], state.eMarks[at]);
+	if (!line(start).startsWith('<!--')) return false;
+	if (silent) return true;
+	const inside = (at: number) => at < end && (state.isEmpty(at) || state.sCount[at] >= state.blkIndent);
+	let last = start;
+	while (!line(last).includes('-->') && inside(last + 1)) last++;
+	state.line = last + 1;
+	const token = state.push('comment', '', 0);
+	token.map = [start, state.line];
+	token.content = line(last);
+	return true;
+}
+
+let parser: MarkdownIt | undefined;
+
+function tokensOf(lines: string[]): MarkdownIt.Token[] {
+	if (!parser) {
+		parser = markdownIt()().disable(['inline', 'reference', 'table']);
+		parser.block.ruler.before('heading', 'comment', comment, { alt: ['paragraph', 'blockquote'] });
+	}
+	return parser.parse(lines.join('\n'), {});
+}
+
+/** Spells the headings and bullets that people type in the way that Markdown wants them. */
+function mendMarks(line: string): string {
+	return (line.includes('`') ? line : line.replaceAll('｀', '`'))
+		.replace(/^[\u3000\u00a0 ]+/, (margin) => margin.replaceAll('\u3000', '  ').replaceAll('\u00a0', ' '))
+		.replace(/^(?:[#＃]{2,6}|＃|#(?=[\u3000\u00a0\p{sc=Han}]|[A-Z]+-?\d))(?![#＃ ])\s?/u, '$& ')
+		.replace(/^([#＃]{1,6})\s/, (_, marks: string) => `${'#'.repeat(marks.length)} `)
+		.replace(/^(\s*)(?:[•●・－]\s?|[–·＊]\s|[-*+][\u3000\u00a0]|-(?=[`[\p{sc=Han}]))/u, '$1- ')
+		.replace(/^(\s*)(?:[\d０-９]{1,3}(?:[、）．]\s?|\.(?=[`\p{sc=Han}]))|（\d{1,3}）\s?)/u, '$11. ');
+}
+
+function mendedLines(text: string): string[] {
+	const lines = text.replace(/^\uFEFF/, '').split('\n');
+	const front = frontMatterLines(lines);
+	if (front && front.close > 0) lines.fill('', front.open, front.close + 1);
+	// A CR on its own would be a line to the parser and none to our callers.
+	const typed = lines.map((line) => line.replace(/\r$/, '').replaceAll('\r', ' '));
+	const mended = typed.map(mendMarks);
+	if (mended.every((line, at) => line === typed[at])) return typed;
+	for (const { type, map } of tokensOf(typed)) {
+		if (type === 'fence') for (let at = map![0]; at < map![1]; at++) mended[at] = typed[at];
+	}
+	return mended;
+}
+
+/** The blocks of a text in order. Front matter is left out, and a quote is one block whatever it holds. */
+export function outline(text: string): Block[] {
+	const lines = mendedLines(text);
+	const tokens = tokensOf(lines);
+	const blocks: Block[] = [];
+	let [depth, quotes] = [0, 0];
+	tokens.forEach((token, at) => {
+		const kind = KINDS[token.type];
+		if (kind && quotes === 0) {
+			const [start, end] = token.map!;
+			const content =
+				kind === 'quote'
+					? lines
+							.slice(start, end)
+							.map((line) => line.replace(/^[\s\d.)*+-]*> ?/, ''))
+							.join('\n')
+					: tokens[token.nesting === 1 ? at + 1 : at].content.replace(/\n$/, '');
+			const isHeading = kind === 'heading' && depth === 0;
+			blocks.push({
+				kind: kind === 'heading' && !isHeading ? 'paragraph' : kind,
+				text: content,
+				start,
+				end,
+				depth,
+				opensItem: tokens[at - 1]?.type === 'list_item_open',
+				level: isHeading ? Number(token.tag.slice(1)) : 0,
+				marks: token.markup,
+				info: token.info.trim(),
+			});
+		}
+		if (token.type.startsWith('blockquote_')) quotes += token.nesting;
+		if (token.type.startsWith('list_item_')) depth += token.nesting;
+	});
+	return blocks;
+}
