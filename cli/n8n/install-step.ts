@@ -24,8 +24,14 @@ export function runInstallStep(step: InstallStep, { env, say }: Installer): Prom
 		say(`  ${Math.round((Date.now() - started) / 1000)} s${progress ? `, ${progress()}` : ''}`);
 	}, PROGRESS_MS);
 
+	const child = spawn(argv[0], argv.slice(1), { cwd, env, stdio: ['ignore', 'pipe', 'pipe'] });
+	const endBoth = () => {
+		child.kill('SIGTERM');
+		process.kill(process.pid, 'SIGTERM');
+	};
+	process.once('SIGTERM', endBoth);
+
 	return new Promise<void>((resolve, reject) => {
-		const child = spawn(argv[0], argv.slice(1), { cwd, env, stdio: ['ignore', 'pipe', 'pipe'] });
 		let tail = '';
 		for (const stream of [child.stdout, child.stderr]) {
 			stream.setEncoding('utf8').on('data', (text) => (tail = (tail + text).slice(-TAIL_CHARACTERS)));
@@ -38,5 +44,8 @@ export function runInstallStep(step: InstallStep, { env, say }: Installer): Prom
 			if (code === 0) resolve();
 			else reject(new LoopError('install-failed', `${argv.join(' ')} failed:\n${tail.trim()}`, advice));
 		});
-	}).finally(() => clearInterval(ticker));
+	}).finally(() => {
+		clearInterval(ticker);
+		process.off('SIGTERM', endBoth);
+	});
 }

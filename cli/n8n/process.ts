@@ -1,7 +1,10 @@
 import { spawn } from 'node:child_process';
 import fs from 'node:fs';
 import { join } from 'node:path';
+import { setTimeout as sleep } from 'node:timers/promises';
 import { ifPresent, LoopError } from '../../core/files/error';
+import { HOST, isKnownDead } from '../../core/files/host';
+import { readJson, writeJson } from '../../core/files/json';
 import type { Runtime } from './runtime';
 
 export interface N8nProcess {
@@ -17,8 +20,20 @@ export interface N8nProcess {
 // n8n would wait 30 s for running steps. It need not: agents work on, and the next start picks them up.
 const GRACE_MS = 3_000;
 const TAIL_LINES = 20;
+const LEFTOVER_MS = 20_000;
 
 export const logFile = (folder: string) => join(folder, 'n8n.log');
+const processFile = (folder: string) => join(folder, 'process.json');
+
+/**
+ * An n8n whose launcher was killed ends itself, but only once it is between two tasks. We wait for that and
+ * send no signal, as by now the id may be another program's.
+ */
+export async function outlastLeftover(folder: string): Promise<void> {
+	const left = readJson<{ host: string; pid: number }>(processFile(folder));
+	const deadline = Date.now() + LEFTOVER_MS;
+	while (left?.host === HOST && !isKnownDead(HOST, left.pid) && Date.now() < deadline) await sleep(50);
+}
 
 export function spawnN8n(runtime: Runtime, folder: string, env: NodeJS.ProcessEnv): N8nProcess {
 	// While this file is there, n8n sleeps for 10 s before it starts.
@@ -32,6 +47,7 @@ export function spawnN8n(runtime: Runtime, folder: string, env: NodeJS.ProcessEn
 		stdio: ['ignore', output, output, 'ipc'],
 	});
 	fs.closeSync(output);
+	writeJson(processFile(folder), { version: 1, host: HOST, pid: child.pid });
 
 	const killGroup = () => {
 		try {
@@ -48,6 +64,9 @@ export function spawnN8n(runtime: Runtime, folder: string, env: NodeJS.ProcessEn
 		ending = how;
 		// n8n's task runner is in its group.
 		killGroup();
+		fs.rmSync(processFile(folder), { force: true });
+		// A copy of the editor's files, which n8n makes anew at every start.
+		fs.rmSync(join(folder, '.cache'), { recursive: true, force: true });
 	});
 	const log = () => ifPresent(() => fs.readFileSync(logFile(folder), 'utf8')) ?? '';
 

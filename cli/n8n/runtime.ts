@@ -3,6 +3,7 @@ import { cpSync, existsSync, readFileSync, realpathSync } from 'node:fs';
 import { delimiter, dirname, join } from 'node:path';
 import { packageFile } from '../../core/files/package';
 import { cacheFolder, installOnce, type Installer } from './cache';
+import { makeBlankDatabase } from './database';
 import { runInstallStep } from './install-step';
 import { nodeForN8n } from './node';
 import { userEnvironment } from './user-environment';
@@ -10,8 +11,10 @@ import { userEnvironment } from './user-environment';
 /** The pinned n8n, ready to run. */
 export interface Runtime {
 	node: string;
-	/** Holds n8n's `node_modules`, and what is derived from it to make starts quicker. */
+	/** Holds n8n's `node_modules` and its compiled code. */
 	folder: string;
+	/** Holds the database that each new n8n starts from. */
+	blankDatabase: string;
 }
 
 interface Lock {
@@ -63,5 +66,9 @@ export async function ensureRuntime({ env: given, say }: Installer): Promise<Run
 		await download(attempt, lock, installer);
 		await compileSqlite(attempt, node, installer);
 	});
-	return { node, folder };
+	const n8n = [node, join(folder, 'node_modules', 'n8n', 'bin', 'n8n')];
+	const blankDatabase = await installOnce(`${name}-database`, installer, (attempt) =>
+		makeBlankDatabase(attempt, n8n, installer),
+	);
+	return { node, folder, blankDatabase };
 }

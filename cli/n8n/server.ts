@@ -3,11 +3,12 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { LoopError } from '../../core/files/error';
 import { signIn, type Api } from './api';
 import { placeCommunityPackage } from './community-package';
+import { seedDatabase } from './database';
 import { ensureOwner, type Owner } from './owner';
 import { freePort, LOOPBACK, portTaken, usualOrFreePort } from './ports';
-import { logFile, spawnN8n, type N8nProcess } from './process';
+import { logFile, outlastLeftover, spawnN8n, type N8nProcess } from './process';
 import type { Runtime } from './runtime';
-import { n8nEnvironment } from './settings';
+import { serverEnvironment } from './settings';
 import { userEnvironment } from './user-environment';
 import { importOnce, type Workflow } from './workflows';
 
@@ -49,7 +50,7 @@ async function startOn(port: number, options: ServerOptions): Promise<Server> {
 	const { runtime, folder, repos, workflows, env } = options;
 	const owner = ensureOwner(folder);
 	const instance = { folder, repos, owner, port, brokerPort: await freePort() };
-	const n8n = spawnN8n(runtime, folder, n8nEnvironment(userEnvironment(env), instance));
+	const n8n = spawnN8n(runtime, folder, serverEnvironment(userEnvironment(env), instance));
 	try {
 		await untilReady(n8n, options);
 		const url = `http://${LOOPBACK}:${port}`;
@@ -66,6 +67,8 @@ async function startOn(port: number, options: ServerOptions): Promise<Server> {
 export async function startServer(options: ServerOptions): Promise<Server> {
 	mkdirSync(options.folder, { recursive: true });
 	chmodSync(options.folder, 0o700);
+	await outlastLeftover(options.folder);
+	seedDatabase(options.folder, options.runtime.blankDatabase);
 	placeCommunityPackage(options.folder, options.runtime);
 	for (let attempt = 1; ; attempt++) {
 		const port = await (options.port === undefined ? usualOrFreePort() : freePort(options.port));

@@ -25,15 +25,22 @@ const OUTSIDE_TRAFFIC = [
 const MEANT_FOR_ANOTHER_N8N =
 	/^(N8N_|DB_(TYPE|TABLE_PREFIX|SQLITE_|POSTGRESDB_)|EXECUTIONS_|QUEUE_|WEBHOOK_URL$)/;
 
-/** The environment of one n8n. What it leaves unset, n8n also reads from `.env` in its folder. */
-export function n8nEnvironment(env: NodeJS.ProcessEnv, instance: Instance): NodeJS.ProcessEnv {
+/** For any n8n command: its data in `folder`, and no traffic to the outside. */
+export function offlineEnvironment(env: NodeJS.ProcessEnv, folder: string): NodeJS.ProcessEnv {
 	return {
 		...Object.fromEntries(Object.entries(env).filter(([name]) => !MEANT_FOR_ANOTHER_N8N.test(name))),
 		...Object.fromEntries(OUTSIDE_TRAFFIC.map((name) => [name, 'false'])),
-		AGENT_LOOP_REPOS: instance.repos.join(delimiter),
-		DB_TYPE: 'sqlite',
 		N8N_DISABLED_MODULES: 'mcp-registry,instance-ai',
-		N8N_USER_FOLDER: instance.folder,
+		DB_TYPE: 'sqlite',
+		N8N_USER_FOLDER: folder,
+	};
+}
+
+/** What this leaves unset, n8n also reads from `.env` in its folder. */
+export function serverEnvironment(env: NodeJS.ProcessEnv, instance: Instance): NodeJS.ProcessEnv {
+	return {
+		...offlineEnvironment(env, instance.folder),
+		AGENT_LOOP_REPOS: instance.repos.join(delimiter),
 		N8N_HOST: LOOPBACK,
 		N8N_LISTEN_ADDRESS: LOOPBACK,
 		N8N_PORT: String(instance.port),

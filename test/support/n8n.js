@@ -5,7 +5,7 @@ const { cacheFolder } = require('../../dist/cli/n8n/cache');
 const { ensureRuntime } = require('../../dist/cli/n8n/runtime');
 const { startServer } = require('../../dist/cli/n8n/server');
 const { mainWorkflow } = require('../../dist/cli/n8n/workflows');
-const { tempFolder } = require('./folders');
+const { tempFolder, until } = require('./folders');
 
 const CHECKOUT = path.join(__dirname, '..', '..');
 const COMMAND = path.join(CHECKOUT, 'dist', 'cli', 'main.js');
@@ -54,7 +54,10 @@ async function startN8n({ repos, env, workflows = [mainWorkflow()], folder = tem
 	return { ...server, folder, email: server.owner.email, password: server.owner.password };
 }
 
-/** Starts a Node program. `stdout` and `stderr` grow as it runs; `finished` gives `{code, stdout, stderr}`. */
+/**
+ * Starts a Node program. `stdout` and `stderr` grow as it runs, `printed(text)` waits for a text on stdout,
+ * and `finished` gives `{code, stdout, stderr}`.
+ */
 function spawnProgram(args, { env, cwd } = {}) {
 	const child = spawn(process.execPath, args, { cwd, env: bareEnvironment(env) });
 	const running = { stdout: '', stderr: '', signal: (name) => child.kill(name) };
@@ -64,6 +67,12 @@ function spawnProgram(args, { env, cwd } = {}) {
 	running.finished = new Promise((resolve) => {
 		child.on('close', (code) => resolve({ code, stdout: running.stdout, stderr: running.stderr }));
 	});
+	running.printed = (text) =>
+		until(() => {
+			if (running.stdout.includes(text)) return true;
+			if (child.exitCode === null) return false;
+			throw new Error(`It ended without printing "${text}":\n${running.stdout}${running.stderr}`);
+		}, 240);
 	endings.push(() => (child.kill('SIGTERM'), running.finished));
 	return running;
 }
