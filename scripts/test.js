@@ -1,0 +1,55 @@
+// Usage: node scripts/test.js [--quick] [Jest's arguments]
+const fs = require('node:fs');
+const os = require('node:os');
+const path = require('node:path');
+const { build, install, succeeds } = require('./checkout');
+
+const isQuick = process.argv.includes('--quick');
+const jestArguments = process.argv.slice(2).filter((argument) => argument !== '--quick');
+const failedStages = [];
+
+async function stage(name, work) {
+	console.error(`\n== ${name}`);
+	try {
+		if (await work()) return true;
+	} catch (error) {
+		console.error(error.sentence ?? error);
+	}
+	failedStages.push(name);
+	return false;
+}
+
+/** Done before Jest starts, since a first download outlasts any test's time limit. */
+async function fetchPrograms() {
+	await require('../dist/cli/n8n/runtime').ensureRuntime({ env: process.env, say: console.error });
+	await require('../test/support/clis').ensureClis();
+	return true;
+}
+
+function runJest(tiers) {
+	console.error(`\n== Jest: ${tiers.join(', ')}`);
+	const folder = fs.mkdtempSync(path.join(os.tmpdir(), 'agent-loop-jest-'));
+	const file = path.join(folder, 'report.json');
+	const options = ['--maxWorkers=2', '--json', `--outputFile=${file}`, '--selectProjects', ...tiers];
+	const isGreen = succeeds(process.execPath, require.resolve('jest/bin/jest'), ...jestArguments, ...options);
+	const report = fs.existsSync(file) ? JSON.parse(fs.readFileSync(file, 'utf8')) : undefined;
+	fs.rmSync(folder, { recursive: true });
+	const failed = report ? report.numFailedTests + report.numRuntimeErrorTestSuites : 0;
+	if (!isGreen && failed === 0) failedStages.push('Jest');
+	return { passed: report?.numPassedTests ?? 0, failed };
+}
+
+async function runAll() {
+	if (!(await stage('Install', install))) return { passed: 0, failed: 0 };
+	await stage('Build', build);
+	await stage('ESLint and Prettier', () => succeeds('npm', 'run', '--silent', 'lint'));
+	const hasPrograms = !isQuick && (await stage('Fetch n8n, Claude Code and Codex', fetchPrograms));
+	return runJest(hasPrograms ? ['quick', 'real'] : ['quick']);
+}
+
+runAll().then((tests) => {
+	const failed = tests.failed + failedStages.length;
+	for (const name of failedStages) console.error(`Failed: ${name}`);
+	console.log(`${tests.passed} passed, ${failed} failed`);
+	process.exitCode = failed === 0 ? 0 : 1;
+});
