@@ -124,11 +124,11 @@ function readLine(line: string, into: Paths): void {
 	const all = clauses(listed);
 	const isList =
 		all.every((clause) => clause.filter(({ kind }) => kind !== 'note').length <= 1) && banned === undefined;
-	let inProse = false;
+	let isProse = false;
 	for (const clause of all) {
-		const { paths, rest }: Leading = inProse ? { paths: [], rest: '' } : leadingPaths(clause, isList);
+		const { paths, rest } = leadingPaths(isProse ? [] : clause, isList);
 		// After a dash or a sentence, a comma no longer parts paths: "a.ts - calls b.ts, c.ts".
-		inProse ||= rest !== '' && (paths.length === 0 || !/^\p{sc=Han}{1,8}$/u.test(rest));
+		if (rest !== '' && (paths.length === 0 || !/^\p{sc=Han}{1,8}$/u.test(rest))) isProse = true;
 		const bans = clause.flatMap(({ kind, text }) => (kind === 'note' ? [splitAtBan(text)] : []));
 		const isClosed =
 			isBanned ||
