@@ -1,5 +1,5 @@
 import type { AcceptanceCommand } from './card';
-import type { Entry } from './card-entries';
+import type { Entry } from './card-lines';
 import { codeSpanAt } from './card-phrases';
 import { isBlank } from './card-words';
 

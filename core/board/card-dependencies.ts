@@ -1,5 +1,5 @@
 import { LoopError } from '../files/error';
-import type { Entry } from './card-entries';
+import type { Entry } from './card-lines';
 import { ID_PATTERN } from './card-name';
 import { clauses, withoutLinks } from './card-phrases';
 import { isBlank } from './card-words';

@@ -1,4 +1,4 @@
-import type { Entry } from './card-entries';
+import type { Entry } from './card-lines';
 import { clauses, codeSpanAt, type Phrase, withoutLinks } from './card-phrases';
 import { HANDS_OFF, isBlank } from './card-words';
 

@@ -1,5 +1,5 @@
 import { LoopError } from '../files/error';
-import { readText } from '../files/text';
+import { plainText, readText } from '../files/text';
 import { splitFrontMatter } from '../records/front-matter';
 import { sectionUnder, unquoted, withoutBlankEnds } from '../records/markdown';
 import { nameKey, vocabulary } from '../records/names';
@@ -7,7 +7,8 @@ import { type Block, outline } from '../records/outline';
 import { type CardContent, type Priority, SETTINGS } from './card';
 import { acceptanceOf, verifyCommands } from './card-acceptance';
 import { cardIds } from './card-dependencies';
-import { cardEntries, type Entries, type Entry } from './card-entries';
+import { cardEntries, type Entries } from './card-entries';
+import type { Entry } from './card-lines';
 import { parseCardName } from './card-name';
 import { forbiddenPaths, grantedPaths, whitelistPaths } from './card-paths';
 import { findTitle } from './card-title';
@@ -71,7 +72,8 @@ function sectionBody(heading: Block, blocks: Block[], body: string): string {
 	const text = withoutBlankEnds(lines.slice(start, end).filter((_, at) => !hidden.has(start + at))).join(
 		'\n',
 	);
-	return isBlank(text) ? '' : unquoted(text);
+	if (isBlank(text)) return '';
+	return unquoted(text) === text ? text.trimEnd() : unquoted(text);
 }
 
 /** `docs/` and `docs/**` are one entry; the first spelling stays. */
@@ -81,6 +83,12 @@ function distinctPaths(paths: string[]): string[] {
 		const key = path.replace(/\/\*\*$/, '/');
 		return !seen.has(key) && seen.add(key);
 	});
+}
+
+/** A card pasted from a chat may still sit in its fence. */
+function withoutWrapper(text: string): string {
+	const [first] = /^\s*(?:`{3,}|~{3,})(?:markdown|md)\s/i.test(text) ? outline(text) : [];
+	return first ? `\n${first.text}\n${text.split('\n').slice(first.end).join('\n')}` : text;
 }
 
 function requireId(id: string | undefined, file: string): string {
@@ -98,7 +106,7 @@ function requireId(id: string | undefined, file: string): string {
 export function parseCard(text: string, fileName: string): CardContent {
 	if (text.trim() === '')
 		throw new LoopError('bad-card', `${fileName} is empty`, 'Write the card, or delete the file.');
-	const { data, body } = splitFrontMatter(text, fileName, 'text');
+	const { data, body } = splitFrontMatter(withoutWrapper(plainText(text)), fileName, 'text');
 	const front = frontMatterEntries(data);
 	const name = parseCardName(fileName);
 	const blocks = outline(body);

@@ -26,38 +26,51 @@ function split(block: Block, line: string, nameId: string | undefined): Title {
 	if (!first) {
 		const last = ID_LAST.exec(narrow(text));
 		const isOwn = last && last[1] === nameId;
-		return isOwn ? { block, id: nameId, text: text.slice(0, last.index).trim() } : { block, text };
+		if (isOwn) return { block, id: nameId, text: text.slice(0, last.index).trim() };
+		return { block, text: text.replace(/^(?:task|任务)[:：]\s*/i, '') };
 	}
 	const rest = text.slice(first[0].length);
 	const separator = SEPARATOR.exec(rest)![0];
 	const isOurs = (id = '') => /^T-?\d/i.test(id);
 	// In T-005.md, "UTF-8 support" is a title.
-	if (isOurs(nameId) && !isOurs(first[1]) && separator.trim() === '' && first[1] !== 'T-XXX')
+	if (
+		isOurs(nameId) &&
+		!isOurs(first[1]) &&
+		separator.trim() === '' &&
+		first[0] === first[1] &&
+		first[1] !== 'T-XXX'
+	)
 		return { block, text };
 	const yields = first[1] === 'T-XXX' || (/^\d+$/.test(first[1]) && nameId !== undefined);
 	return { block, id: yields ? nameId : first[1], text: rest.slice(separator.length) };
 }
 
+/** A card that has no title may start with a section. The only heading on level 1 is a title, whatever it says. */
+function opensSection(title: Title, headings: Block[]): boolean {
+	const { level, text } = title.block;
+	const isOnlyTop =
+		level === 1 && headings.length > 1 && headings.filter((other) => other.level === 1).length === 1;
+	const isSentence = level === 1 && /[:：]|\s\S+\s\S+\s/.test(text);
+	return !title.id && !isOnlyTop && !isSentence && fieldNamed(text) !== undefined;
+}
+
 /** The line that titles a card: above its sections, the first that starts with an id, else the first heading. */
 export function findTitle(blocks: Block[], nameId: string | undefined): Title | undefined {
-	const candidates: Title[] = [];
-	for (const block of blocks) {
-		const isHeading = block.kind === 'heading';
-		if (!isHeading && (block.kind !== 'paragraph' || block.depth > 0)) continue;
-		const line = block.text.split('\n').at(isHeading ? -1 : 0)!;
-		const title = split(block, line, nameId);
-		const isSection =
-			block.level > 1 ? candidates.some((other) => other.block.level > 0) && title.id !== nameId : false;
-		const namesField =
-			fieldNamed(line) !== undefined && (block.level > 1 || !/[:：]|\s\S+\s\S+\s/.test(line));
-		if (isHeading && ((!title.id && namesField) || isSection || (block.level > 1 && !title.id))) {
-			if (!namesField && !isSection) candidates.push(title);
-			break;
-		}
-		candidates.push(title);
+	// A handful of lines may stand above a title.
+	const top = blocks
+		.filter(({ kind, depth }) => (kind === 'heading' || kind === 'paragraph') && depth === 0)
+		.slice(0, 20);
+	const allHeadings = blocks.filter(({ level }) => level > 0);
+	const headings: Title[] = [];
+	const lines: Title[] = [];
+	for (const block of top) {
+		const title = split(block, block.text.split('\n').at(block.level > 0 ? -1 : 0)!, nameId);
+		const isBelowTitle = block.level > 1 && headings.length > 0 && (!title.id || title.id !== nameId);
+		if (block.level === 0) lines.push(title);
+		else if (isBelowTitle || opensSection(title, allHeadings)) break;
+		else headings.push(title);
 	}
-	const headings = candidates.filter(({ block }) => block.level > 0);
-	const ownLine = candidates.find(({ id }) => id !== undefined && (headings.length === 0 || id === nameId));
+	const ownLine = lines.find(({ id }) => id !== undefined && (headings.length === 0 || id === nameId));
 	return (
 		headings.find(({ id }) => id) ?? headings.find(({ block }) => block.level === 1) ?? ownLine ?? headings[0]
 	);

@@ -5,6 +5,8 @@ import { mendTypedYaml } from './typed-yaml';
 import { asMapping, parseYaml } from './yaml';
 
 const MOST_TITLE_LINES = 3;
+// gray-matter's time grows with the square of a run of blank lines.
+const MOST_LINES = 2000;
 const KEY_LINE = /^["']?[\p{L}_][\p{L}\p{N}_ -]{0,60}["']?[:：]/u;
 
 /** The lines of the two fences; `close` is -1 where the second is missing. A title may stand above the first. */
@@ -43,6 +45,10 @@ export function splitFrontMatter(
 	if (close < 0) {
 		const cause = `The front matter of ${file} never ends`;
 		throw new LoopError('bad-front-matter', cause, 'Put a line of --- below its last key.');
+	}
+	if (close > MOST_LINES) {
+		const cause = `The front matter of ${file} runs past line ${MOST_LINES}`;
+		throw new LoopError('bad-front-matter', cause, 'Move long text below it.');
 	}
 	// Blank lines stand in for a title, so that an error gives the line of the file.
 	const block = '\n'.repeat(open) + mendTypedYaml(lines.slice(open + 1, close).join('\n'));

@@ -73,9 +73,19 @@ function mendedLines(text: string): string[] {
 	const mended = typed.map(mendMarks);
 	if (mended.every((line, at) => line === typed[at])) return typed;
 	for (const { type, map } of tokensOf(typed)) {
-		if (type === 'fence') for (let at = map![0]; at < map![1]; at++) mended[at] = typed[at];
+		if (type !== 'fence' && type !== 'blockquote_open') continue;
+		for (let at = map![0]; at < map![1]; at++) {
+			// What is fenced or quoted stays as typed; a heading right below a quote is not part of it.
+			if (type === 'fence' || typed[at].includes('>')) mended[at] = typed[at];
+		}
 	}
 	return mended;
+}
+
+/** An empty quote within a quote takes the blank line below into its range. */
+function quoteText(lines: string[]): string {
+	const own = lines.filter((line) => line.trim() !== '');
+	return own.map((line) => line.replace(/^[\s\d.)*+-]*> ?/, '')).join('\n');
 }
 
 /** The blocks of a text in order. Front matter is left out, and a quote is one block whatever it holds. */
@@ -90,10 +100,7 @@ export function outline(text: string): Block[] {
 			const [start, end] = token.map!;
 			const content =
 				kind === 'quote'
-					? lines
-							.slice(start, end)
-							.map((line) => line.replace(/^[\s\d.)*+-]*> ?/, ''))
-							.join('\n')
+					? quoteText(lines.slice(start, end))
 					: tokens[token.nesting === 1 ? at + 1 : at].content.replace(/\n$/, '');
 			const isHeading = kind === 'heading' && depth === 0;
 			blocks.push({

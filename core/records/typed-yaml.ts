@@ -48,6 +48,11 @@ export function mendTypedYaml(text: string): string {
 	return lines.join('\n');
 }
 
+/** Blanks the fence around settings that were pasted from a chat or a manual. */
+export function withoutFence(text: string): string {
+	return text.replace(/^```(?:ya?ml)?[ \t]*$/gim, '');
+}
+
 /** Blanks a title above the first key. A line like `parallel 3` is a slip, not a title, and stays to be reported. */
 export function withoutTitle(text: string): string {
 	const lines = text.split('\n');

@@ -3,7 +3,7 @@ import type { Document } from 'yaml';
 import { ifPresent, LoopError } from '../files/error';
 import { yaml } from '../files/libraries';
 import { readText } from '../files/text';
-import { mendTypedYaml, withoutTitle } from './typed-yaml';
+import { mendTypedYaml, withoutFence, withoutTitle } from './typed-yaml';
 
 const MOST_LEVELS = 50;
 const MOST_ALIASES = 100;
@@ -99,7 +99,7 @@ function snakeCase(key: string): string {
 /** Reads YAML that people type, with its top-level keys in snake_case. Gives undefined if there is no such file. */
 export function readSettings(file: string): Record<string, unknown> | undefined {
 	if (!ifPresent(() => statSync(file))) return undefined;
-	const text = withoutTitle(mendTypedYaml(readText(file)));
+	const text = withoutTitle(mendTypedYaml(withoutFence(readText(file))));
 	const oneDocument = text.trimEnd().endsWith('\n---') ? text.trimEnd().slice(0, -3) : text;
 	const settings = new Map<string, unknown>();
 	for (const [key, value] of Object.entries(asMapping(parseYaml(oneDocument, file), file))) {

@@ -1,3 +1,4 @@
+import { stripVTControlCharacters } from 'node:util';
 import { vocabulary } from '../records/names';
 
 const stateNamed = vocabulary({
@@ -28,7 +29,7 @@ const IN_DOUBT =
 
 /** The verdict that a cell starts with. "Not REVIEW-PASS yet" and "REVIEW-PASS?" give none. */
 export function verdictOf(cell: string): 'REVIEW-PASS' | 'REVIEW-FAIL' | undefined {
-	const match = VERDICT.exec(cell.normalize('NFKC'));
+	const match = VERDICT.exec(stripVTControlCharacters(cell).normalize('NFKC'));
 	if (!match) return undefined;
 	if (!match[1]) return 'REVIEW-FAIL';
 	return IN_DOUBT.test(match[2]) ? undefined : 'REVIEW-PASS';

@@ -1,0 +1,159 @@
+import type { Block } from '../records/outline';
+import { type Table, tablesIn } from '../records/table';
+import { type Field, fieldNamed } from './card-words';
+
+/** One thing that a card says under a field. */
+export interface Entry {
+	/** A `literal` means its text and nothing else: it is an item of a YAML list, or a bullet that holds only a quote. */
+	form: 'text' | 'literal' | 'fence' | 'row';
+	text: string;
+	/** A fence's language. */
+	info?: string;
+	cells?: string[];
+	ticked?: boolean;
+}
+
+/** An entry and where it stands. `depth` grows by two for each list, and by one below an item's first line. */
+export type Line = Entry & { depth: number; isItem: boolean };
+
+export interface Label {
+	field: Field | undefined;
+	value: string;
+}
+
+const CHECKBOX = /^[[［【]([ xX✓✔√\u3000]?)[\]］】](?:\s+|(?=[`\p{sc=Han}])|$)(?:#\d+\s+)?/u;
+const LABEL = /^((?:[^:：`\n(（]|[(（][^)）\n]{0,80}[)）]){1,80})[:：](.*)$/s;
+
+export function labelOf(text: string, isItem: boolean): Label | undefined {
+	const [, name, rest] = LABEL.exec(text) ?? [];
+	if (name === undefined) {
+		const isCaption =
+			/^(\*\*|__|【)[^\n`/]{1,80}(\*\*|__|】)$/.test(text) || (!isItem && /^[\p{L} ]{2,24}$/u.test(text));
+		const field = isCaption ? fieldNamed(text) : undefined;
+		return field && (field !== 'forbidden' || !/other|else|其[他它余]|外/i.test(text))
+			? { field, value: '' }
+			: undefined;
+	}
+	// In `**Label:** value` the bold ends after the colon.
+	const value = (name.split(/\*\*|__/).length === 2 ? rest.replace(/^(\*\*|__)/, '') : rest).trim();
+	// `src/files/a.ts: why` starts with a path.
+	return /\w[./]\w|\/\*|\/$/.test(name.replace(/[(（].*/, '')) && !/\s|\p{sc=Han}/u.test(name.trim())
+		? undefined
+		: { field: fieldNamed(name), value };
+}
+
+/** `Priority: P1 | Depends: T-001` is two lines. */
+function labelsApart(row: string): string[] {
+	const parts = row.split(/ [|·] |[｜\u3000]/).map((part) => part.trim());
+	return parts.length > 1 && parts.every((part) => labelOf(part, true)?.value) ? parts : [row];
+}
+
+function isUnfinished(text: string): boolean {
+	return (
+		/[,，、]$/.test(text) ||
+		text.lastIndexOf('（') > text.lastIndexOf('）') ||
+		text.lastIndexOf('(') > text.lastIndexOf(')')
+	);
+}
+
+/** A wrapped item is one line. Outside a list each line stands alone, unless the one above breaks off. */
+function textLines(rows: string[], block: Block): Line[] {
+	const lines: Line[] = [];
+	const depth = block.depth * 2;
+	let above = '';
+	for (const row of rows.flatMap((text) => labelsApart(text.replaceAll('\u00a0', ' ').trim())).filter(Boolean)) {
+		const last = lines.at(-1);
+		const runsOn = block.depth > 0 || isUnfinished(above) || /^(→|->|=>)/.test(row);
+		if (last && runsOn && !labelOf(row, true)?.field) last.text += `\n${row}`;
+		else {
+			const isItem = block.opensItem && !last;
+			const box = CHECKBOX.exec(row);
+			const text = row.slice(box?.[0].length ?? 0);
+			lines.push({
+				form: 'text',
+				text,
+				ticked: Boolean(box?.[1].trim()),
+				isItem,
+				depth: isItem || depth === 0 ? depth : depth + 1,
+			});
+		}
+		above = row;
+	}
+	return lines;
+}
+
+function withoutComments(text: string): string {
+	return text.includes('-->')
+		? text.replace(/`[^`]{0,2000}`|<!--.{0,500}?-->/gs, (part) => (part.startsWith('`') ? part : ''))
+		: text;
+}
+
+/** A table lists fields down its side, or across its top, or else holds an entry in each row. */
+function tableLines({ headers, rows }: Table, place: Pick<Line, 'depth' | 'isItem'>): Line[] {
+	const isSheet = headers.length === 2 && rows.some(([name]) => fieldNamed(name));
+	const isRecord =
+		rows.length === 1 && headers.some((name) => ['priority', 'dependsOn'].includes(fieldNamed(name) ?? ''));
+	const labelled = ([name, value]: string[]): Line => ({
+		form: 'text',
+		text: `${name}: ${value}`,
+		depth: place.depth + 1,
+		isItem: true,
+	});
+	if (isRecord) return headers.map((name, column) => labelled([name, rows[0][column]]));
+	if (isSheet) return rows.map(labelled);
+	const key = Math.max(
+		headers.findIndex((name) => /file|path|文件|路径/i.test(name)),
+		0,
+	);
+	return rows.map(
+		(cells): Line => ({
+			form: 'row',
+			text: cells.join(' | '),
+			cells: [cells[key], ...cells.toSpliced(key, 1)],
+			...place,
+		}),
+	);
+}
+
+export function linesOf(block: Block, isTop: boolean): Line[] {
+	const place = { depth: block.depth * 2 + (block.opensItem ? 0 : 1), isItem: block.opensItem };
+	if (block.kind === 'fence') return [{ form: 'fence', text: block.text, info: block.info, ...place }];
+	if (block.kind === 'quote' && block.opensItem) return [{ form: 'literal', text: block.text, ...place }];
+	// A quote right below the title is a common place for a card's labels.
+	if (block.kind === 'comment' || (block.kind === 'quote' && !isTop)) return [];
+	if (block.kind === 'indented' && !/^\s*[-*+] /.test(block.text))
+		return [{ form: 'fence', text: block.text, info: '', ...place }];
+	const rows = withoutComments(block.text).split('\n');
+	if (block.kind === 'indented')
+		return rows.flatMap((row) =>
+			textLines([row.replace(/^\s*[-*+] /, '')], { ...block, depth: 1, opensItem: true }),
+		);
+	const tables = tablesIn([block]);
+	const inTables = new Set(tables.flatMap(({ lines }) => lines));
+	const tableRows = tables.flatMap((table) => tableLines(table, place));
+	return [
+		...textLines(
+			rows.filter((_, at) => !inTables.has(block.start + at)),
+			block,
+		),
+		...tableRows,
+	];
+}
+
+/** A fenced whitelist holds the same lines as any other, labels among them. */
+export function unfenced(line: Line): Line[] {
+	const rows = line.text.split('\n').flatMap((row) => {
+		const comment = /^\s*(?:#+|\/\/)([^:：]*)/.exec(row)?.[1];
+		if (comment === undefined) return [row];
+		// "# do not touch" heads the lines below it; any other comment says nothing.
+		return ['forbidden', 'whitelist'].includes(fieldNamed(comment) ?? '') && !/[/.]\w/.test(comment)
+			? [`${comment}:`]
+			: [];
+	});
+	const block = { depth: 0, opensItem: false } as Block;
+	const lines = textLines(
+		rows.map((row) => row.replace(/^\s*[-+*] +(?=\S)/, '')),
+		block,
+	);
+	return lines.map((inner) => ({ ...inner, depth: line.depth }));
+}

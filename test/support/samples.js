@@ -1,0 +1,18 @@
+const fs = require('node:fs');
+const path = require('node:path');
+
+const folder = path.resolve(__dirname, '../../../shared/inputs/public');
+const listing = path.join(folder, 'expected.json');
+
+/** Tests each public sample of a kind against its right values, or skips where the samples are absent. */
+function testSamples(kind, check) {
+	if (!fs.existsSync(listing)) {
+		test.skip(`the public ${kind} samples (../shared/inputs is absent)`, () => {});
+		return;
+	}
+	for (const { file, ...values } of JSON.parse(fs.readFileSync(listing, 'utf8'))[kind]) {
+		test(`reads ${file}`, () => check(path.join(folder, file), values));
+	}
+}
+
+module.exports = { testSamples };
