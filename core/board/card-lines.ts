@@ -27,6 +27,7 @@ const LABEL = /^((?:[^:：`\n(（]|[(（][^)）\n]{0,80}[)）]){1,80})[:：](.*)
 export function labelOf(text: string, isItem: boolean): Label | undefined {
 	const [, name, rest] = LABEL.exec(text) ?? [];
 	if (name === undefined) {
+		if (!isItem && announcesBan(text)) return { field: 'forbidden', value: '' };
 		const isCaption =
 			/^(\*\*|__|【)[^\n`/]{1,80}(\*\*|__|】)$/.test(text) || (!isItem && /^[\p{L} ]{2,24}$/u.test(text));
 		const field = isCaption ? fieldNamed(text) : undefined;
@@ -48,6 +49,16 @@ function labelsApart(row: string): string[] {
 	return parts.length > 1 && parts.every((part) => labelOf(part, true)?.value) ? parts : [row];
 }
 
+/** "Do not touch the following." speaks of the list below it, with a colon or without. */
+function announcesBan(text: string): boolean {
+	const pointsDown = /[:：]\**$|\b(?:these|following|below)\b|以下|下列|如下/i.test(text);
+	return (
+		pointsDown &&
+		!/[\n`/]|\.\w|other|else|outside|其[他它余]|[之以]外/i.test(text) &&
+		fieldNamed(text) === 'forbidden'
+	);
+}
+
 function isUnfinished(text: string): boolean {
 	return (
 		/[,，、]$/.test(text) ||
@@ -61,7 +72,9 @@ function textLines(rows: string[], block: Block): Line[] {
 	const lines: Line[] = [];
 	const depth = block.depth * 2;
 	let above = '';
-	for (const row of rows.flatMap((text) => labelsApart(text.replaceAll('\u00a0', ' ').trim())).filter(Boolean)) {
+	for (const row of rows
+		.flatMap((text) => labelsApart(text.replaceAll('\u00a0', ' ').trim()))
+		.filter(Boolean)) {
 		const last = lines.at(-1);
 		const runsOn = block.depth > 0 || isUnfinished(above) || /^(→|->|=>)/.test(row);
 		if (last && runsOn && !labelOf(row, true)?.field) last.text += `\n${row}`;
@@ -120,7 +133,7 @@ export function linesOf(block: Block, isTop: boolean): Line[] {
 	if (block.kind === 'fence') return [{ form: 'fence', text: block.text, info: block.info, ...place }];
 	if (block.kind === 'quote' && block.opensItem) return [{ form: 'literal', text: block.text, ...place }];
 	// A quote right below the title is a common place for a card's labels.
-	if (block.kind === 'comment' || (block.kind === 'quote' && !isTop)) return [];
+	if (block.kind === 'comment' || (block.kind === 'quote' && !isTop && !announcesBan(block.text))) return [];
 	if (block.kind === 'indented' && !/^\s*[-*+] /.test(block.text))
 		return [{ form: 'fence', text: block.text, info: '', ...place }];
 	const rows = withoutComments(block.text).split('\n');

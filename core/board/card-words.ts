@@ -88,7 +88,7 @@ const CHANGE = String.raw`(?:be )?(?:touch(?:ed)?|modif(?:y|ied)|changed?|edit(?
 /** The source of a pattern for "do not touch" in its many wordings. */
 export const HANDS_OFF = [
 	`${NOT} ${CHANGE}`,
-	String.raw`\b(?:forbidden|prohibited|disallowed|not allowed|off[- ]limits|out[- ]of[- ]scope|read[- ]?only|no changes?(?: to)?|hands off)\b`,
+	String.raw`\b(?:forbidden|prohibited|disallowed|not allowed|off[- ]limits|out[- ]of[- ]scope|read[- ]?only|no changes?(?: to)?|hands off|(?:leave|keep) (?:alone|unchanged|untouched))\b`,
 	'(?:禁止|严禁|不允许|不许|不准|不得|不要|不可以?|不能|请?勿|别|不)(?:修改|改动|更改|触碰|变更|编辑|改|动|碰)',
 	'只读',
 ].join('|');
@@ -102,7 +102,7 @@ const PATTERNS: [Field, RegExp][] = [
 	['history', /^(?:rework|answer|ruling|返工|答复|裁决)\d+$|^(?:rework|返工)$/],
 	[
 		'whitelist',
-		/^(?:allowed|permitted|editable|writable)(?:to)?(?:write|edit|modify|change|new)?(?:files?|paths?|scope|changes|edits|folders|directories)?$/,
+		/^(?:also)?(?:allowed|permitted|editable|writable)(?:to)?(?:write|edit|modify|change|new)?(?:files?|paths?|scope|changes|edits|folders|directories)?$/,
 	],
 	[
 		'whitelist',
