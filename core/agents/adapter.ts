@@ -1,7 +1,15 @@
-import type { Ending, EventStream } from '../process/job';
+import type { Ending, EventStream, Fault } from '../process/job';
 import type { Finished } from '../process/run';
 import type { Access, AgentCredentials, AgentFailure, AgentRequest, Usage } from './request';
 import type { AgentSpec } from './spec';
+
+export interface FinishedRun {
+	/** Its log. */
+	lines: string[];
+	ending: Ending;
+	startedAt: string;
+	home?: string;
+}
 
 /** What an agent's output says about its run. */
 export interface Report {
@@ -42,7 +50,11 @@ export interface Adapter {
 	credentialVariables?(credentials: AgentCredentials): NodeJS.ProcessEnv | undefined;
 	/** What follows the agent's command. */
 	args(request: AgentRequest, schemaFile: string): string[];
-	read(lines: string[], ending: Ending): Report;
+	/** Arguments with which its command must succeed before each run. */
+	trial?(request: AgentRequest): { args: string[]; fault: Fault } | undefined;
+	/** The folder of its own records, if `read` needs them. */
+	home?(env: NodeJS.ProcessEnv): string;
+	read(run: FinishedRun): Report;
 	/** One parsed line of its stream, for a person. */
 	describe?(event: object): string | undefined;
 	probe?(probe: Probe): Promise<Check[]>;

@@ -1,6 +1,10 @@
 import type { AgentRequest } from './request';
 
 const READING_TOOLS = 'Read,Grep,Glob';
+// These would move the work out of its worktree, or keep the run going after its answer.
+const NEVER = ['EnterWorktree', 'ExitWorktree', 'CronCreate', 'ScheduleWakeup'];
+// acceptEdits admits `rm` and `cp` but not `mv`. With this rule, it too is kept within the folder.
+const MOVE = 'Bash(mv *)';
 // Quoted text, an escape, a redirection such as `2>&1`, or any character that does not end a command.
 const SIMPLE_COMMAND = /(?:'[^']*'|"(?:[^"\\]|\\.)*"|\\.|[<>]&|&>|[^;&|()\n])+/gs;
 
@@ -19,7 +23,7 @@ export function permissionArgs({ agent, access, allowedCommands, statusFile }: A
 	const reading = statusFile ? [`Read(/${statusFile})`] : [];
 	const allow = (rules: string[]) => [
 		'--settings',
-		JSON.stringify({ permissions: { allow: [...new Set([...reading, ...rules])] } }),
+		JSON.stringify({ permissions: { allow: [...new Set([...reading, ...rules])], deny: NEVER } }),
 	];
 	if (access === 'read') {
 		// The implementer may have written to the folder's settings, whose hooks and servers run any command.
@@ -27,6 +31,6 @@ export function permissionArgs({ agent, access, allowedCommands, statusFile }: A
 		return ['--permission-mode', 'dontAsk', '--tools', READING_TOOLS, ...ownSettingsOnly, ...allow([])];
 	}
 	// Allowing the whole tool gives a full shell without bypassPermissions, which root may not use.
-	const rules = access === 'shell' ? ['Bash'] : allowedCommands.flatMap(commandRules);
+	const rules = access === 'shell' ? ['Bash'] : [MOVE, ...allowedCommands.flatMap(commandRules)];
 	return ['--permission-mode', agent.permissionMode ?? 'acceptEdits', ...allow(rules)];
 }

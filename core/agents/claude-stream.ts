@@ -1,4 +1,4 @@
-import { brief, parseObject, type Report } from './adapter';
+import { brief, type FinishedRun, parseObject, type Report } from './adapter';
 import type { AgentFailure, Usage } from './request';
 
 interface Block {
@@ -78,10 +78,7 @@ function failureOf(result: ClaudeEvent, events: ClaudeEvent[]): AgentFailure {
 	if (result.subtype === 'error_max_budget_usd') {
 		return { code: 'budget', message, advice: 'Raise the budget or split the card, then retry it.' };
 	}
-	if (
-		/session|resume|conversation/.test(result.startup_failure_reason ?? '') ||
-		/^No conversation found/.test(result.errors?.[0] ?? '')
-	) {
+	if (result.startup_failure_reason === 'resume_target_not_found') {
 		return { code: 'session-lost', message, advice: 'Start a new conversation.' };
 	}
 	if (status === 401 || kind === 'authentication_failed')
@@ -97,7 +94,7 @@ function failureOf(result: ClaudeEvent, events: ClaudeEvent[]): AgentFailure {
 	return { code: 'crashed', message, advice: "Read the run's log, mend the cause, then try again." };
 }
 
-export function readClaudeStream(lines: string[]): Report {
+export function readClaudeStream({ lines }: FinishedRun): Report {
 	const events = lines.flatMap((line) => parseObject<ClaudeEvent>(line) ?? []);
 	const replies = events.filter(({ type }) => type === 'assistant');
 	const result = events.findLast(({ type }) => type === 'result');

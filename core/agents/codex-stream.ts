@@ -1,4 +1,5 @@
-import { brief, parseObject, type Report } from './adapter';
+import { brief, type FinishedRun, parseObject, type Report } from './adapter';
+import { readRollout, type Tokens } from './codex-rollout';
 import type { AgentFailure } from './request';
 
 interface Item {
@@ -8,7 +9,6 @@ interface Item {
 	command?: string;
 	aggregated_output?: string;
 	exit_code?: number | null;
-	status?: string;
 	changes?: { path: string }[];
 }
 
@@ -17,70 +17,62 @@ interface CodexEvent {
 	type?: string;
 	thread_id?: string;
 	item?: Item;
-	usage?: { input_tokens?: number; output_tokens?: number };
+	usage?: Tokens;
 	error?: { message?: string };
 	message?: string;
 }
 
 export const LOGIN_ADVICE =
 	'Run `codex login` as the user who runs n8n, or give the node a Codex credential.';
-export const SANDBOX_ADVICE =
-	'Codex needs user namespaces for its sandbox, which containers often forbid. Allow them, or use another agent.';
 
 // Codex gives its errors no code, so these are matched against error events, and never against the model's words.
 const LOGIN =
-	/\b401\b|unauthorized|(?:log|sign) in again|refresh token|not logged in|missing environment variable/i;
-const LIMIT = /\b429\b|usage limit|rate limit|quota exceeded|out of credits|at capacity|high demand/i;
+	/status:? 401|unauthorized|(?:log|sign) in again|refresh token|not logged in|missing environment variable/i;
+const LIMIT = /status:? 429|usage limit|rate limit|quota exceeded|out of credits|at capacity|high demand/i;
 const SESSION_LOST = /no rollout found|thread not found|no saved session/i;
-const SANDBOX =
-	/^(?:bwrap: |sandbox-exec: |.*panicked at .*linux-sandbox|error (?:running|applying) (?:landlock|.*sandbox))/;
+const RESET = /try again at (?:(\w{3} \d{1,2})\w\w(, \d{4}) )?(\d{1,2}:\d\d [AP]M)/i;
 
-function failureOf(text: string): AgentFailure {
+/** Codex gives the local time without its seconds, and the date only if it is not today's. */
+function resetTime(text: string, saidAt: Date): string | undefined {
+	const [, day, year, time] = RESET.exec(text) ?? [];
+	const minute = Date.parse(`${day ? day + year : saidAt.toDateString()} ${time}`);
+	return time && !Number.isNaN(minute) ? new Date(minute + 60_000).toISOString() : undefined;
+}
+
+function failureOf(text: string, saidAt: Date): AgentFailure {
 	const message = brief(text, 600);
 	if (LOGIN.test(text)) return { code: 'login', message, advice: LOGIN_ADVICE };
 	if (LIMIT.test(text)) {
-		return { code: 'usage-limit', message, advice: 'Wait for the limit to reset, or raise it.' };
+		const advice = 'Wait for the limit to reset, or raise it.';
+		return { code: 'usage-limit', message, advice, resetsAt: resetTime(text, saidAt) };
 	}
 	return { code: 'crashed', message, advice: "Read the run's log, mend the cause, then try again." };
 }
 
-const pathsOf = ({ changes }: Item) =>
-	Array.isArray(changes) ? changes.map(({ path }) => path).join(', ') : '';
-
-function sandboxFailure(items: Item[]): AgentFailure | undefined {
-	const commands = items.filter(({ type }) => type === 'command_execution');
-	// Once one command has run, the same words from another are only its output.
-	if (commands.some(({ exit_code }) => exit_code === 0)) return undefined;
-	const output = commands.find((item) => SANDBOX.test(item.aggregated_output ?? ''))?.aggregated_output;
-	return output ? { code: 'sandbox', message: brief(output), advice: SANDBOX_ADVICE } : undefined;
-}
-
-function denialOf(item: Item): string[] {
-	if (item.type === 'file_change' && item.status === 'failed') return [`Edit: ${brief(pathsOf(item))}`];
-	const isBlocked =
-		item.status === 'failed' &&
-		/Read-only file system|Operation not permitted/.test(item.aggregated_output ?? '');
-	return item.command && (isBlocked || item.status === 'declined') ? [`Shell: ${brief(item.command)}`] : [];
-}
-
-export function readCodexStream(lines: string[]): Report {
+export function readCodexStream({ lines, ending, startedAt, home }: FinishedRun): Report {
 	const events = lines.flatMap((line) => parseObject<CodexEvent>(line) ?? []);
-	const items = events.flatMap(({ type, item }) => (type === 'item.completed' && item ? item : []));
-	const messages = items.flatMap(({ type, text }) => (type === 'agent_message' && text ? text : []));
+	const sessionId = events.findLast(({ thread_id }) => thread_id)?.thread_id;
+	const rollout = home && sessionId ? readRollout(home, sessionId, startedAt) : undefined;
+	const messages = events.flatMap(({ item }) =>
+		item?.type === 'agent_message' && item.text ? item.text : [],
+	);
 	const turn = events.findLast(({ type }) => type === 'turn.completed' || type === 'turn.failed');
+	const tokens = turn?.usage ?? rollout?.tokens;
 	const lost = events.length === 0 ? lines.find((line) => SESSION_LOST.test(line)) : undefined;
-	let failure = sandboxFailure(items);
-	if (turn?.type === 'turn.failed') failure = failureOf(turn.error?.message ?? 'the turn failed');
+	let failure: AgentFailure | undefined;
 	if (lost) failure = { code: 'session-lost', message: brief(lost), advice: 'Start a new conversation.' };
-	const usage = turn?.usage;
+	if (turn?.type === 'turn.failed') {
+		const endedAt = new Date(Date.parse(startedAt) + ending.seconds * 1000);
+		failure = failureOf(turn.error?.message ?? 'the turn failed', endedAt);
+	}
 	return {
-		sessionId: events.findLast(({ thread_id }) => thread_id)?.thread_id,
-		total: usage && {
+		sessionId,
+		total: tokens && {
 			costUsd: null,
-			inputTokens: usage.input_tokens ?? 0,
-			outputTokens: usage.output_tokens ?? 0,
+			inputTokens: tokens.input_tokens ?? 0,
+			outputTokens: tokens.output_tokens ?? 0,
 		},
-		denials: items.flatMap(denialOf),
+		denials: rollout?.denials ?? [],
 		answer: parseObject(messages.at(-1) ?? ''),
 		text: messages.findLast((message) => !parseObject(message)) ?? '',
 		finished: turn !== undefined,
@@ -97,7 +89,7 @@ export function describeCodexEvent({ type, item, usage, error, message }: CodexE
 	if (type === 'error') return `! ${message}`;
 	if (type === 'item.started' && item?.command) return `> ${brief(item.command)}`;
 	if (type !== 'item.completed' || !item) return undefined;
-	if (item.type === 'file_change') return `> Edit: ${pathsOf(item)}`;
+	if (item.changes) return `> Edit: ${item.changes.map(({ path }) => path).join(', ')}`;
 	if (item.type === 'error') return `! ${item.message}`;
 	if (item.exit_code) return `! Exit ${item.exit_code}: ${brief((item.aggregated_output ?? '').slice(-300))}`;
 	return item.type === 'agent_message' ? item.text : undefined;

@@ -1,18 +1,45 @@
+import { readFileSync } from 'node:fs';
+import { homedir } from 'node:os';
+import { join } from 'node:path';
+import { ifPresent } from '../files/error';
 import { type Adapter, brief, check } from './adapter';
-import { describeCodexEvent, LOGIN_ADVICE, readCodexStream, SANDBOX_ADVICE } from './codex-stream';
+import { describeCodexEvent, LOGIN_ADVICE, readCodexStream } from './codex-stream';
 import type { Access } from './request';
 import type { AgentSpec } from './spec';
 
 const NEEDED_OPTIONS = ['--output-schema', '--ignore-rules'];
 const INSTALL_ADVICE = 'Run `npm install -g @openai/codex` where n8n runs.';
+const SANDBOX_ADVICE =
+	"On Linux, Codex's sandbox needs user namespaces, which containers often forbid. Allow them, or use another agent.";
 const NO_SANDBOX = 'danger-full-access';
+
+const setting = (key: string, value?: string) => (value ? ['-c', `${key}=${JSON.stringify(value)}`] : []);
+const home = (env: NodeJS.ProcessEnv) => env.CODEX_HOME || join(env.HOME ?? homedir(), '.codex');
 
 function sandboxMode(agent: AgentSpec, access: Access): string {
 	if (access === 'read') return 'read-only';
 	return agent.permissionMode ?? (access === 'shell' ? NO_SANDBOX : 'workspace-write');
 }
 
-const setting = (key: string, value?: string) => (value ? ['-c', `${key}=${JSON.stringify(value)}`] : []);
+/** With a broken sandbox Codex tells only the model, and exits 0. So we try the sandbox ourselves. */
+function sandboxTrial(agent: AgentSpec, access: Access): string[] | undefined {
+	if (sandboxMode(agent, access) === NO_SANDBOX) return undefined;
+	return ['sandbox', ...setting('sandbox_mode', 'read-only'), '--', '/bin/sh', '-c', ':'];
+}
+
+/** The implementer may have written to `.codex/`, whose rules and servers run commands outside the sandbox. */
+function distrust(cwd: string): string[] {
+	return ['--ignore-rules', '-c', `projects={${JSON.stringify(cwd)}={trust_level="untrusted"}}`];
+}
+
+/** Another provider has its own way to log in, of which `login status` knows nothing. */
+function usesOtherProvider(agent: AgentSpec, env: NodeJS.ProcessEnv): boolean {
+	const config = ifPresent(() => readFileSync(join(home(env), 'config.toml'), 'utf8')) ?? '';
+	return (
+		/^\s*model_provider\s*=\s*["'](?!openai["'])/m.test(config) ||
+		(agent.args ?? []).some((arg) => /^(?:--oss|--profile|-p$|model_provider=)/.test(arg))
+	);
+}
 
 export const codex: Adapter = {
 	variables: ['OPENAI_*', 'CODEX_*'],
@@ -21,17 +48,27 @@ export const codex: Adapter = {
 		opens: '^\\{"type":"item.started","item":\\{"id":"([^"]+)","type":"command_execution"',
 		closes: '^\\{"type":"item.completed","item":\\{"id":"([^"]+)"',
 	},
+	home,
 
 	credentialVariables: ({ codex: { apiKey } = {} }) =>
 		apiKey ? { CODEX_API_KEY: apiKey, OPENAI_API_KEY: apiKey } : undefined,
 
-	args({ agent, access, model, effort, resume, credentials }, schemaFile) {
+	trial({ agent, access }) {
+		const args = sandboxTrial(agent, access);
+		return (
+			args && {
+				args,
+				fault: { code: 'sandbox', message: "Codex's sandbox cannot start", advice: SANDBOX_ADVICE },
+			}
+		);
+	},
+
+	args({ agent, access, cwd, model, effort, resume, credentials }, schemaFile) {
 		const chosenModel = model || agent.model;
 		return [
 			...['exec', '--json', '--skip-git-repo-check', '--output-schema', schemaFile],
-			...['--sandbox', sandboxMode(agent, access)],
-			// A rule can let a command out of the sandbox.
-			...(access === 'read' ? ['--ignore-rules'] : []),
+			...['--sandbox', sandboxMode(agent, access), ...setting('approval_policy', 'never')],
+			...(access === 'read' ? distrust(cwd) : []),
 			...(chosenModel ? [`--model=${chosenModel}`] : []),
 			...setting('model_reasoning_effort', effort || agent.effort),
 			...setting('openai_base_url', credentials?.codex?.baseUrl),
@@ -45,11 +82,11 @@ export const codex: Adapter = {
 	describe: describeCodexEvent,
 
 	async probe({ agent, access, env, run }) {
-		const isSandboxed = sandboxMode(agent, access) !== NO_SANDBOX;
+		const trial = sandboxTrial(agent, access);
 		const [help, login, sandbox] = await Promise.all([
 			run(['exec', '--help']),
 			run(['login', 'status']),
-			isSandboxed ? run(['sandbox', '--', '/bin/sh', '-c', ':']) : undefined,
+			trial && run(trial),
 		]);
 		return [
 			check(
@@ -57,7 +94,11 @@ export const codex: Adapter = {
 				NEEDED_OPTIONS.every((name) => help.stdout.includes(name)),
 				`This Codex is too old or does not start. ${INSTALL_ADVICE}`,
 			),
-			check('login', login.code === 0 || Boolean(env.CODEX_API_KEY), LOGIN_ADVICE),
+			check(
+				'login',
+				login.code === 0 || Boolean(env.CODEX_API_KEY) || usesOtherProvider(agent, env),
+				LOGIN_ADVICE,
+			),
 			...(sandbox
 				? [check('sandbox', sandbox.code === 0, `${SANDBOX_ADVICE} It said: ${brief(sandbox.stderr)}`)]
 				: []),

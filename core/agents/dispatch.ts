@@ -7,7 +7,7 @@ import { writeAtomic } from '../files/write';
 import { isJobStarted, type Job } from '../process/job';
 import { maskSecrets, secretsIn } from '../process/secrets';
 import { awaitJob } from '../process/wait';
-import { finishRun, readRun, runFolder, runLog, type RunRecord, startRun } from '../records/runs';
+import { finishRun, readRun, readRunEnd, runFolder, runLog, type RunRecord, startRun } from '../records/runs';
 import { adapterFor, agentEnvironment, commandOf } from './adapters';
 import { type Dispatched, outcomeOf } from './outcome';
 import type { AgentOutcome, AgentRequest, FailureCode } from './request';
@@ -25,6 +25,7 @@ export function startAgent(repo: Repo, runId: string, request: AgentRequest): vo
 	const adapter = adapterFor(agent.adapter);
 	const folder = runFolder(repo, runId);
 	const schemaFile = join(folder, 'answer.schema.json');
+	const trial = adapter.trial?.(request);
 	const job: Job = {
 		argv: [...commandOf(agent), ...adapter.args(request, schemaFile)],
 		cwd,
@@ -38,12 +39,14 @@ export function startAgent(repo: Repo, runId: string, request: AgentRequest): vo
 		timeoutSeconds,
 		idleSeconds,
 		events: adapter.events,
+		trial: trial && { argv: [...commandOf(agent), ...trial.args], fault: trial.fault },
 	};
 	writeJson(schemaFile, request.schema);
 	writeAtomic(join(folder, 'prompt.md'), maskSecrets(prompt, secretsIn(job.env)));
 	const dispatched: Dispatched = {
 		agent: agent.id,
 		adapter: agent.adapter,
+		home: adapter.home?.(job.env),
 		timeoutSeconds,
 		idleSeconds,
 		resume,
@@ -63,12 +66,13 @@ export async function awaitAgent(repo: Repo, runId: string, signal?: AbortSignal
 	}
 	const ending = await awaitJob(runFolder(repo, runId), signal);
 	const log = ifPresent(() => readFileSync(runLog(repo, runId), 'utf8')) ?? '';
-	const outcome = outcomeOf(run, ending, log);
+	// An agent's own records go on changing, so the first judgement stands.
+	const outcome = readRunEnd<{ outcome: AgentOutcome }>(repo, runId)?.outcome ?? outcomeOf(run, ending, log);
 	const failure = outcome.status === 'failed' ? outcome : undefined;
 	finishRun(
 		repo,
 		runId,
-		{ ...outcome, seconds: Number(ending.seconds.toFixed(2)) },
+		{ outcome, seconds: Number(ending.seconds.toFixed(2)) },
 		failure && { ...failure, recoverable: RECOVERABLE.includes(failure.code), trace: log.slice(-2000) },
 	);
 	return outcome;

@@ -9,6 +9,7 @@ export interface Dispatched {
 	adapter: string;
 	timeoutSeconds: number;
 	idleSeconds: number;
+	home?: string;
 	resume?: { sessionId: string; usage: Usage };
 }
 
@@ -44,7 +45,7 @@ function failureOf(
 	if (fault?.code === 'missing-program') {
 		return { code: 'missing-program', message: fault.message, advice: adapterFor(run.adapter).installAdvice };
 	}
-	if (fault) return { code: 'crashed', message: fault.message, advice: fault.advice };
+	if (fault) return { ...fault, code: fault.code === 'sandbox' ? 'sandbox' : 'crashed' };
 	if (ended === 'stopped')
 		return { code: ended, message: `${agent} was stopped`, advice: 'Try again when you are ready.' };
 	if (ended === 'lost') {
@@ -84,9 +85,13 @@ function failureOf(
 }
 
 /** Judges a finished run from how it ended and what it printed. */
-export function outcomeOf(run: Dispatched, ending: Ending, log: string): AgentOutcome {
+export function outcomeOf(
+	run: Dispatched & { startedAt: string },
+	ending: Ending,
+	log: string,
+): AgentOutcome {
 	const lines = log.split('\n');
-	const report = adapterFor(run.adapter).read(lines, ending);
+	const report = adapterFor(run.adapter).read({ lines, ending, startedAt: run.startedAt, home: run.home });
 	const failure = failureOf(run, ending, report, lines);
 	const common = {
 		...account(report, run.resume?.usage),

@@ -14,6 +14,13 @@ export interface EventStream {
 	closes: string;
 }
 
+/** A LoopError as plain data. */
+export interface Fault {
+	code: string;
+	message: string;
+	advice: string;
+}
+
 /** A program to run under a supervisor. It holds secrets, so it travels by pipe and is never stored. */
 export interface Job {
 	argv: string[];
@@ -28,6 +35,8 @@ export interface Job {
 	/** Texts to look out for in the output. */
 	expect?: string[];
 	events?: EventStream;
+	/** A short program that must succeed first, and the fault to report if it does not. */
+	trial?: { argv: string[]; fault: Fault };
 }
 
 /** What a supervisor is told. */
@@ -50,7 +59,7 @@ export interface Ending {
 	exitCode: number | null;
 	signal?: NodeJS.Signals;
 	/** Why the program could not start, or the supervisor could not go on. */
-	fault?: { code: string; message: string; advice: string };
+	fault?: Fault;
 	/** The expected texts that were printed, by their place in the list. */
 	seen: number[];
 	/** The last line of stdout that is not blank. */

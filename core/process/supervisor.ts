@@ -2,14 +2,15 @@
 import { spawn } from 'node:child_process';
 import fs from 'node:fs';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { explain, type LoopError } from '../files/error';
+import { explain } from '../files/error';
 import { writeJson } from '../files/json';
 import { Descendants } from './descendants';
-import { claimJob, type Ending, jobFiles, type Orders, recordEnding } from './job';
+import { claimJob, type Ending, type Fault, jobFiles, type Orders, recordEnding } from './job';
 import { BoundedLog } from './log';
 import { Output } from './output';
 import { openPipes } from './pipes';
-import { cannotStart } from './run';
+import { cannotStart, runProcess } from './run';
+import { maskSecrets } from './secrets';
 
 type Cause = Pick<Ending, 'ended'> & Partial<Ending>;
 
@@ -22,7 +23,7 @@ const folder = process.argv[2];
 const files = jobFiles(folder);
 const began = performance.now();
 const elapsed = () => (performance.now() - began) / 1000;
-const faultOf = ({ code, message, advice }: LoopError) => ({ code, message, advice });
+const faultOf = ({ code, message, advice }: Fault) => ({ code, message, advice });
 
 let end: (cause: Cause) => void;
 const firstCause = new Promise<Cause>((resolve) => (end = resolve));
@@ -61,6 +62,18 @@ function watchLimits(orders: Orders, output: Output): void {
 	}, WATCH_MS);
 }
 
+async function failedTrial({ trial, env, secrets }: Orders): Promise<Cause | undefined> {
+	if (!trial) return undefined;
+	try {
+		const { code, stderr } = await runProcess(trial.argv, { env });
+		if (code === 0) return undefined;
+		const said = maskSecrets(stderr, secrets).trim().slice(-600);
+		return { ended: 'unstarted', fault: { ...trial.fault, message: `${trial.fault.message}: ${said}` } };
+	} catch (error) {
+		return { ended: 'unstarted', fault: faultOf(explain(error)) };
+	}
+}
+
 /** Starts the program. Gives a function that waits for the last of its output. */
 function launch(orders: Orders, family: Descendants, output: Output): () => Promise<unknown> {
 	const { argv, cwd, env } = orders;
@@ -95,12 +108,13 @@ async function supervise(orders: Orders): Promise<Cause> {
 	// Whatever goes wrong from here on, the job's processes must still be ended.
 	process.on('uncaughtException', giveUp);
 	for (const signal of ['SIGTERM', 'SIGINT', 'SIGHUP']) process.on(signal, () => end({ ended: 'lost' }));
-	const drain = launch(orders, family, output);
 	watchLimits(orders, output);
 	setImmediate(keepBeating, family);
-	const cause = await firstCause;
+	const early = await Promise.race([firstCause, failedTrial(orders)]);
+	const drain = early ? undefined : launch(orders, family, output);
+	const cause = early ?? (await firstCause);
 	await family.end();
-	await drain();
+	await drain?.();
 	log.close();
 	return { ...cause, seen: [...output.seen], lastLine: output.lastLine };
 }

@@ -67,6 +67,12 @@ export function startRun(repo: Repo, run: NewRun, job: Job, input?: string): voi
 	writeJson(recordFile(repo, run.id), { ...record, status: 'running' });
 }
 
+/** A run's `result.json` or `error.json`, once it has one. */
+export function readRunEnd<T>(repo: Repo, runId: string): T | undefined {
+	const folder = runFolder(repo, runId);
+	return readJson<T>(join(folder, 'result.json')) ?? readJson<T>(join(folder, 'error.json'));
+}
+
 /** Writes `result.json`, or `error.json` for a failure, and marks the run done. It may be repeated. */
 export function finishRun(repo: Repo, runId: string, details: object, failure?: RunFailure): void {
 	const error = failure && {
