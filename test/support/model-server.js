@@ -87,6 +87,8 @@ async function startModel(script) {
 	const requests = [];
 	const server = http.createServer(async (request, response) => {
 		const api = request.method === 'POST' && ROUTES[request.url.split('?')[0]];
+		// This status sends Codex from WebSockets to plain HTTP without a round of retries.
+		if (request.headers.upgrade) return void response.writeHead(426).end();
 		if (!api) return void response.writeHead(404).end();
 		try {
 			const body = await json(request);
