@@ -1,0 +1,83 @@
+import { lstatSync, readFileSync, readlinkSync, statSync } from 'node:fs';
+import { join } from 'node:path';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { HOST, isKnownDead } from '../files/host';
+import { readJson } from '../files/json';
+import { removeFile } from '../files/write';
+import { gitOnPaths, tryGit } from './git';
+import { lockFiles } from './locks';
+import { branchTip, currentBranch } from './refs';
+import { changesBetween } from './trees';
+
+/** Written before the target moves, and removed after. */
+export interface Journal {
+	root: string;
+	checkout?: string;
+	branch: string;
+	from: string;
+	to: string;
+	at: number;
+	host: string;
+	pid?: number;
+}
+
+/** The longest that a fast-forward is taken to last. */
+const MOVE_MS = 60_000;
+/** How long a git that we cannot see is given to finish. */
+const GRACE_MS = 2_000;
+
+// Git runs detached, so it may still be at work although the process that started it has died.
+async function waitForGit({ at, host, pid }: Journal): Promise<void> {
+	const canSee = host === HOST && pid !== undefined;
+	while (Date.now() < at + (canSee ? MOVE_MS : GRACE_MS) && !(canSee && isKnownDead(host, pid)))
+		await sleep(25);
+}
+
+async function removeOurLocks({ root, checkout, branch, at }: Journal): Promise<void> {
+	const locks = await lockFiles(checkout ?? root, branch);
+	for (const lock of checkout ? locks : locks.slice(-1)) {
+		const made = statSync(lock, { throwIfNoEntry: false })?.mtimeMs;
+		if (made !== undefined && made > at - GRACE_MS && made < at + MOVE_MS) removeFile(lock);
+	}
+}
+
+/** True if the file is gone, or holds all or the start of what we were writing. Anything else is the user's. */
+async function isOurWrite(checkout: string, path: string, to: string): Promise<boolean> {
+	const file = join(checkout, path);
+	const entry = lstatSync(file, { throwIfNoEntry: false });
+	if (!entry) return true;
+	if (entry.isDirectory()) return false;
+	const { code, stdout } = await tryGit(checkout, ['cat-file', '--filters', `${to}:${path}`]);
+	return (
+		code === 0 && stdout.startsWith(entry.isSymbolicLink() ? readlinkSync(file) : readFileSync(file, 'utf8'))
+	);
+}
+
+async function undoHalfWrittenFiles(checkout: string, { from, to }: Journal): Promise<void> {
+	const changes = await changesBetween(checkout, from, to);
+	await gitOnPaths(
+		checkout,
+		['reset', '--quiet', from],
+		changes.map(({ path }) => path),
+	);
+	const restorable: string[] = [];
+	for (const { path, kind } of changes) {
+		if (!(await isOurWrite(checkout, path, to))) continue;
+		if (kind === 'added') removeFile(join(checkout, path));
+		else restorable.push(path);
+	}
+	await gitOnPaths(checkout, ['restore', '--worktree'], restorable);
+}
+
+/** Cleans up after a fast-forward that was cut off. Does nothing if none was. */
+export async function recoverAdvance(file: string): Promise<void> {
+	const journal = readJson<Journal>(file);
+	if (!journal) return;
+	const { root, checkout, branch, from } = journal;
+	await waitForGit(journal);
+	await removeOurLocks(journal);
+	const unmoved = (await branchTip(root, branch))?.commit === from;
+	if (checkout && unmoved && (await currentBranch(checkout)) === branch)
+		await undoHalfWrittenFiles(checkout, journal);
+	removeFile(file);
+}

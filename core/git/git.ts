@@ -1,0 +1,68 @@
+import { dirname } from 'node:path';
+import { LoopError } from '../files/error';
+import { fence } from '../files/lock';
+import { childEnvironment } from '../process/environment';
+import { type Finished, runProcess } from '../process/run';
+import { maskSecrets } from '../process/secrets';
+
+export interface GitOptions {
+	input?: string;
+	env?: NodeJS.ProcessEnv;
+	onSpawn?: (pid: number) => void;
+}
+
+// Identity, transport and config, but never GIT_DIR or GIT_INDEX_FILE, which would point git elsewhere.
+const PASSED = /^(EMAIL$|GIT_(AUTHOR_|COMMITTER_|CONFIG_|SSH|SSL_|ASKPASS|EXEC_PATH|LFS_))/;
+
+/** Runs git and leaves the exit code to the caller. */
+export function tryGit(cwd: string, args: string[], options: GitOptions = {}): Promise<Finished> {
+	fence();
+	const env = {
+		...childEnvironment({ pass: Object.keys(process.env).filter((name) => PASSED.test(name)) }),
+		GIT_TERMINAL_PROMPT: '0',
+		// If an agent deletes its worktree's .git, we must not end up in a repository further up.
+		GIT_CEILING_DIRECTORIES: dirname(cwd),
+		// A mere look must not take the index lock from under the user.
+		GIT_OPTIONAL_LOCKS: '0',
+		...options.env,
+	};
+	const settings = ['-c', 'core.quotePath=false', '-c', 'maintenance.auto=false', '-c', 'gc.auto=0'];
+	return runProcess(['git', ...settings, ...args], { ...options, cwd, env });
+}
+
+export function outputOf({ stdout, stderr }: Finished): string {
+	return maskSecrets(`${stdout.trim()}\n${stderr.trim()}`.trim());
+}
+
+export function gitFailure(cwd: string, args: string[], finished: Finished): LoopError {
+	const verb = args.find((arg) => /^[a-z][a-z-]*$/.test(arg));
+	return new LoopError(
+		'git',
+		`git ${verb} failed in ${cwd}: ${outputOf(finished)}`,
+		'Mend what git reports.',
+	);
+}
+
+/** Runs git and gives its output without the last line end. A failure carries git's own message. */
+export async function git(cwd: string, args: string[], options?: GitOptions): Promise<string> {
+	const finished = await tryGit(cwd, args, options);
+	if (finished.code !== 0) throw gitFailure(cwd, args, finished);
+	return finished.stdout.replace(/\n$/, '');
+}
+
+/** Runs a git command that has `-z` among its arguments, and gives the fields. */
+export async function gitFields(cwd: string, args: string[], options?: GitOptions): Promise<string[]> {
+	return (await git(cwd, args, options)).split('\0').filter(Boolean);
+}
+
+/** Runs a git command on exactly these paths, however many there are and whatever they are called. */
+export async function gitOnPaths(cwd: string, args: string[], paths: string[], env?: NodeJS.ProcessEnv) {
+	if (paths.length === 0) return;
+	const fromInput = ['--pathspec-from-file=-', '--pathspec-file-nul'];
+	await git(cwd, ['--literal-pathspecs', ...args, ...fromInput], { input: paths.join('\0'), env });
+}
+
+export async function gitSetting(cwd: string, key: string, type = 'path'): Promise<string | undefined> {
+	const { code, stdout } = await tryGit(cwd, ['config', `--type=${type}`, '--get', key]);
+	return code === 0 ? stdout.trim() : undefined;
+}

@@ -1,0 +1,90 @@
+import { git, gitFailure, gitFields, gitOnPaths, gitSetting, tryGit } from './git';
+import { withScratchFile } from './scratch';
+
+export interface Change {
+	path: string;
+	kind: 'added' | 'deleted' | 'modified';
+}
+
+const KINDS: Record<string, Change['kind']> = { A: 'added', D: 'deleted' };
+
+/** Every path that differs, with both ends of a rename, modes, symlinks and submodules. */
+export async function changesBetween(cwd: string, from: string, to: string): Promise<Change[]> {
+	const exact = ['-r', '-z', '--no-renames', '--ignore-submodules=none', '--name-status'];
+	const fields = await gitFields(cwd, ['diff-tree', ...exact, from, to]);
+	return fields.flatMap((status, at) =>
+		at % 2 === 0 ? [{ path: fields[at + 1], kind: KINDS[status] ?? 'modified' }] : [],
+	);
+}
+
+/** Whether a branch holds any change of its own since it parted from the target. */
+export async function hasOwnChanges(cwd: string, target: string, head: string): Promise<boolean> {
+	return (
+		(await tryGit(cwd, ['diff', '--quiet', '--ignore-submodules=none', `${target}...${head}`, '--'])).code !==
+		0
+	);
+}
+
+export function patchBetween(cwd: string, from: string, to: string, without: string[] = []): Promise<string> {
+	const excluded = without.map((path) => `:(top,literal,exclude)${path}`);
+	return git(cwd, ['diff-tree', '-r', '-p', '-M', '--ignore-submodules=none', from, to, '--', ...excluded]);
+}
+
+/** Merges two commits without a checkout. Conflicting files hold markers in the tree. */
+export async function mergeCommits(cwd: string, ours: string, theirs: string) {
+	const args = ['merge-tree', '--write-tree', '-z', '--name-only', '--no-messages', ours, theirs];
+	const finished = await tryGit(cwd, args);
+	const [tree, ...conflicts] = finished.stdout.split('\0').filter(Boolean);
+	if (finished.code > 1 || tree === undefined) throw gitFailure(cwd, args, finished);
+	return { tree, clean: finished.code === 0, conflicts };
+}
+
+/** Makes a commit that moves no branch. It is signed if the user's commits are. */
+export async function commitTree(
+	cwd: string,
+	tree: string,
+	parents: string[],
+	message: string,
+): Promise<string> {
+	const sign = (await gitSetting(cwd, 'commit.gpgSign', 'bool')) === 'true' ? ['-S'] : [];
+	return await git(cwd, ['commit-tree', ...sign, ...parents.flatMap((parent) => ['-p', parent]), tree], {
+		input: message,
+	});
+}
+
+/** A commit that exists only to be checked out or merged, and so needs no signature and no identity. */
+export function scratchCommit(cwd: string, tree: string, parents: string[]): Promise<string> {
+	const identity = ['-c', 'user.name=Agent Loop', '-c', 'user.email=agent-loop@localhost'];
+	const lineage = parents.flatMap((parent) => ['-p', parent]);
+	return git(cwd, [...identity, 'commit-tree', '--no-gpg-sign', ...lineage, '-m', 'Candidate', tree]);
+}
+
+/** The tree, with these paths as they are in `source`. */
+export function withPathsFrom(cwd: string, tree: string, source: string, paths: string[]): Promise<string> {
+	return withScratchFile(async (index) => {
+		const env = { GIT_INDEX_FILE: index };
+		await git(cwd, ['read-tree', tree], { env });
+		await gitOnPaths(cwd, ['reset', '--quiet', source], paths, env);
+		return await git(cwd, ['write-tree'], { env });
+	});
+}
+
+export interface FilePatch {
+	path: string;
+	added: string[];
+	removed: string[];
+}
+
+/** The added and removed lines of each file in a patch. */
+export function linesByFile(patch: string): FilePatch[] {
+	return patch.split(/^diff --git /m).flatMap((part) => {
+		const lines = part.split('\n');
+		const firstHunk = lines.findIndex((line) => line.startsWith('@@'));
+		if (firstHunk === -1) return [];
+		const names = lines.slice(firstHunk - 2, firstHunk).map((line) => line.slice(4).trimEnd());
+		const marked = (sign: string) =>
+			lines.slice(firstHunk).flatMap((line) => (line[0] === sign ? [line.slice(1)] : []));
+		const name = names[1] === '/dev/null' ? names[0] : names[1];
+		return [{ path: name.replace(/^"?[ab]\/|"$/g, ''), added: marked('+'), removed: marked('-') }];
+	});
+}
