@@ -1,0 +1,130 @@
+import { readFileSync, type Stats, statSync } from 'node:fs';
+import { join, sep } from 'node:path';
+import { setImmediate as breathe } from 'node:timers/promises';
+import type { Repo } from '../config/repo';
+import { explain } from '../files/error';
+import { namesIn } from '../files/json';
+import { packageVersion } from '../files/package';
+import { writeAtomic } from '../files/write';
+import type { CardContent } from './card';
+import { parseCardName } from './card-name';
+import { readCard } from './card-reader';
+
+export type Place = 'backlog' | 'in-progress' | 'done';
+
+/** As much of a card as it takes to schedule and list it. */
+export type CardSummary = Pick<
+	CardContent,
+	'id' | 'title' | 'priority' | 'dependsOn' | 'whitelist' | 'supersedes' | 'agent'
+> & {
+	commands: string[];
+};
+
+export interface CardFile {
+	file: string;
+	place: Place;
+	/** The file's name without claim and extension, which stays the same as the card moves. */
+	stem: string;
+	nameId?: string;
+	claimedBy?: string;
+}
+
+export type ReadCard = CardFile &
+	({ card: CardSummary; fault?: undefined } | { card?: undefined; fault: string });
+
+type Cache = Map<string, [stamp: string, card: CardSummary]>;
+
+export function summarize({
+	id,
+	title,
+	priority,
+	dependsOn,
+	whitelist,
+	supersedes,
+	agent,
+	acceptance,
+}: CardContent): CardSummary {
+	return {
+		id,
+		title,
+		priority,
+		dependsOn,
+		whitelist,
+		supersedes,
+		agent,
+		commands: acceptance.map(({ command }) => command),
+	};
+}
+
+/** The cards in a folder, by name alone. */
+export function cardFiles(repo: Repo, place: Place): CardFile[] {
+	const folder = join(repo.tasks, place) + sep;
+	return namesIn(folder).flatMap((name) => {
+		const parsed = parseCardName(name);
+		return parsed
+			? [{ file: folder + name, place, stem: parsed.stem, nameId: parsed.id, claimedBy: parsed.claimedBy }]
+			: [];
+	});
+}
+
+export function readCardFile(entry: CardFile): ReadCard {
+	try {
+		return { ...entry, card: summarize(readCard(entry.file)) };
+	} catch (error) {
+		return { ...entry, fault: explain(error, entry.file).sentence };
+	}
+}
+
+const caches = new Map<string, Cache>();
+
+function loadCache(file: string): Cache {
+	try {
+		const { version, cards } = JSON.parse(readFileSync(file, 'utf8'));
+		return new Map(version === packageVersion() ? cards : []);
+	} catch {
+		return new Map();
+	}
+}
+
+function saveCache(file: string, cache: Cache): void {
+	try {
+		writeAtomic(file, JSON.stringify({ version: packageVersion(), cards: [...cache] }));
+	} catch {
+		// Listing works without it, also in a read-only folder.
+	}
+}
+
+// A file changed within the clock's last tick could change again unseen, so it is not cached yet.
+function isSettled({ ctimeMs }: Stats): boolean {
+	return Date.now() - ctimeMs > (ctimeMs % 1000 === 0 ? 2000 : 20);
+}
+
+/** Below this many fresh parses, saving the cache would cost more than it saves. */
+const WORTH_SAVING = 20;
+
+/** Reads every card in a folder, parsing only those that changed since the cache was written. */
+export async function readFolder(repo: Repo, place: Place): Promise<ReadCard[]> {
+	const cacheFile = join(repo.local, 'cache', `${place}.json`);
+	const before = caches.get(cacheFile) ?? loadCache(cacheFile);
+	const after: Cache = new Map();
+	const cards: ReadCard[] = [];
+	let parsed = 0;
+	let lastBreath = Date.now();
+	for (const entry of cardFiles(repo, place)) {
+		const stats = statSync(entry.file, { throwIfNoEntry: false });
+		if (!stats?.isFile()) continue;
+		const stamp = `${stats.ino}:${stats.size}:${stats.ctimeMs}`;
+		const cached = before.get(entry.stem);
+		const read: ReadCard =
+			cached?.[0] === stamp ? Object.assign(entry, { card: cached[1] }) : readCardFile(entry);
+		// A card that a hand worker moved just now is no broken card.
+		if (read.fault && !statSync(entry.file, { throwIfNoEntry: false })) continue;
+		if (read.card && isSettled(stats)) after.set(entry.stem, [stamp, read.card]);
+		if (cached?.[0] !== stamp) parsed++;
+		cards.push(read);
+		if (Date.now() - lastBreath > 20) lastBreath = await breathe().then(Date.now);
+	}
+	caches.set(cacheFile, after);
+	if (parsed >= WORTH_SAVING) saveCache(cacheFile, after);
+	return cards;
+}

@@ -1,0 +1,115 @@
+import braces from 'braces';
+import picomatch from 'picomatch';
+
+/** A pattern as its path segments, in which only `*` and `?` are special. */
+type Pattern = string[];
+
+/** Agent instructions and our own folders: no wildcard reaches them. */
+const GUARDED = new Set([
+	...['agents.md', 'agents.override.md', 'claude.md', 'claude.local.md'],
+	...['.claude', '.codex', '.agents', '.agent', 'ai-orch'],
+]);
+
+const hasWildcard = (text: string) => /[*?]/.test(text);
+
+function alternatives(entry: string): string[] {
+	if (!entry.includes('{')) return [entry];
+	try {
+		return braces(entry, { expand: true, keepQuotes: true });
+	} catch {
+		// A range too large to expand is taken as the odd file name that it then is.
+		return [entry];
+	}
+}
+
+/** The one normal form, which the gate and the overlap rule share. A bare name with no extension may be a folder. */
+function normalForm(entry: string): Pattern[] {
+	return alternatives(entry.normalize('NFC').replaceAll('\\', '/')).flatMap((text) => {
+		const segments = text.split('/').filter((segment) => segment !== '' && segment !== '.');
+		const last = segments.at(-1);
+		if (last === undefined || text.endsWith('/')) return [[...segments, '**']];
+		const mayBeFolder = !hasWildcard(last) && last.lastIndexOf('.') <= 0;
+		return mayBeFolder ? [segments, [...segments, '**']] : [segments];
+	});
+}
+
+function globMatcher(pattern: Pattern): (path: string) => boolean {
+	const glob = pattern.join('/');
+	if (!hasWildcard(glob)) return (path) => path === glob;
+	// Unescaped, `app/[id]/*` would admit `app/i/page.tsx`.
+	return picomatch(glob.replace(/[[\]()!+@|{}]/g, '\\$&'), { dot: true });
+}
+
+function matcher(entries: string[], guard: boolean): (path: string) => boolean {
+	const patterns = entries.flatMap(normalForm).map((pattern) => ({ pattern, matches: globMatcher(pattern) }));
+	return (written) => {
+		const path = written.normalize('NFC');
+		const guarded = guard ? path.split('/').find((segment) => GUARDED.has(segment.toLowerCase())) : undefined;
+		return patterns.some(({ pattern, matches }) => matches(path) && (!guarded || pattern.includes(guarded)));
+	};
+}
+
+/** Tells whether a path falls under any of the entries. */
+export const matchesAny = (entries: string[]) => matcher(entries, false);
+
+/** Tells whether a card may change a path. What it rules out is cut from any wider entry, not from a narrower one. */
+export function pathGate(card: { whitelist: string[]; excluded: string[] }, shared: string[]) {
+	const gates = card.whitelist.map((entry) => {
+		const itself = normalForm(entry).map((pattern) => pattern.join('/'));
+		const isCut = matchesAny(card.excluded.filter((excluded) => !itself.every(matchesAny([excluded]))));
+		const isListed = matcher([entry], true);
+		return (path: string) => isListed(path) && !isCut(path);
+	});
+	gates.push(matcher(shared, true));
+	return (path: string) => gates.some((admits) => admits(path));
+}
+
+function segmentsMayMeet(one: string, other: string): boolean {
+	if (one === other) return true;
+	if (!hasWildcard(one)) return globMatcher([other])(one);
+	if (!hasWildcard(other)) return globMatcher([one])(other);
+	const [a, b] = [one, other].map((segment) => segment.split(/[*?]/));
+	const [endA, endB] = [a[a.length - 1], b[b.length - 1]];
+	return (a[0].startsWith(b[0]) || b[0].startsWith(a[0])) && (endA.endsWith(endB) || endB.endsWith(endA));
+}
+
+/** Compares from both ends up to a `**`. It may raise a false alarm, but never misses an overlap. */
+function patternsMayMeet(one: Pattern, other: Pattern): boolean {
+	if (one.length !== other.length && !one.includes('**') && !other.includes('**')) return false;
+	const agree = (a: Pattern, b: Pattern) => {
+		for (let at = 0; at < Math.max(a.length, b.length); at++) {
+			if (a[at] === '**' || b[at] === '**') return true;
+			if (a[at] === undefined || b[at] === undefined || !segmentsMayMeet(a[at], b[at])) return false;
+		}
+		return true;
+	};
+	return agree(one, other) && agree(one.toReversed(), other.toReversed());
+}
+
+/** The part of a whitelist that no other card may hold at the same time. */
+export type Footprint = Array<{ entry: string; patterns: Pattern[] }>;
+
+export function footprints(shared: string[]): (whitelist: string[]) => Footprint {
+	const isShared = matchesAny(shared);
+	const sharedAsWritten = new Set(shared.flatMap(normalForm).map((pattern) => pattern.join('/')));
+	const isExempt = ([pattern]: Pattern[]) => {
+		const text = pattern.join('/');
+		return sharedAsWritten.has(text) || (!hasWildcard(text) && isShared(text));
+	};
+	return (whitelist) =>
+		whitelist
+			.flatMap(alternatives)
+			.map((entry) => ({ entry, patterns: normalForm(entry) }))
+			.filter(({ patterns }) => patterns.length > 0 && !isExempt(patterns));
+}
+
+/** An entry under which both cards may change a file, or undefined if there is none. */
+export function findOverlap(one: Footprint, other: Footprint): string | undefined {
+	for (const a of one) {
+		const b = other.find(({ patterns }) =>
+			patterns.some((p) => a.patterns.some((q) => patternsMayMeet(p, q))),
+		);
+		if (b) return a.entry.length >= b.entry.length ? a.entry : b.entry;
+	}
+	return undefined;
+}

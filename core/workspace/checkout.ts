@@ -1,0 +1,64 @@
+import { existsSync } from 'node:fs';
+import { cp } from 'node:fs/promises';
+import { basename, dirname, isAbsolute, join, relative, resolve } from 'node:path';
+import type { Config } from '../config/keys';
+import { lockPath, type Repo } from '../config/repo';
+import { digest } from '../files/digest';
+import { LoopError } from '../files/error';
+import { withLock } from '../files/lock';
+import { gitFields, gitSetting } from '../git/git';
+import { deleteFolder, fillWorktree, registerWorktree, unregisterWorktree } from '../git/worktree';
+
+export function worktreesFolder(repo: Repo, config: Config): string {
+	return resolve(repo.root, config.worktrees ?? join(dirname(repo.root), `${basename(repo.root)}.worktrees`));
+}
+
+/** Only for a path that we chose: whatever is there is lost. */
+export async function removeCheckout(repo: Repo, path: string): Promise<void> {
+	await deleteFolder(path);
+	await withLock(lockPath(repo, 'repo'), () => unregisterWorktree(repo.root, path));
+}
+
+/** Makes a fresh checkout, in place of any that an earlier try left at the path. */
+export async function makeCheckout(repo: Repo, path: string, at: { branch: string } | { commit: string }) {
+	const register = () => withLock(lockPath(repo, 'repo'), () => registerWorktree(repo.root, path, at));
+	await register().catch(async () => {
+		await removeCheckout(repo, path);
+		await register();
+	});
+	await fillWorktree(path);
+}
+
+/** Copies the `copy` files from the main checkout, and gives those that it copied. */
+export async function copyLocalFiles(repo: Repo, config: Config, checkout: string): Promise<string[]> {
+	const outside = config.copy.find((entry) =>
+		relative(repo.root, resolve(repo.root, entry)).startsWith('..'),
+	);
+	if (outside !== undefined) {
+		throw new LoopError(
+			'bad-config',
+			`${repo.config}: copy names ${outside}`,
+			'Name paths inside the repository.',
+		);
+	}
+	// Husky keeps its hooks in an ignored folder. Without that folder git would silently skip them.
+	const hooks = await gitSetting(repo.root, 'core.hooksPath');
+	const wanted = [...config.copy, ...(hooks && !isAbsolute(hooks) && !hooks.startsWith('..') ? [hooks] : [])];
+	const copied = wanted
+		.map((entry) => relative(repo.root, resolve(repo.root, entry)))
+		.filter((entry) => existsSync(join(repo.root, entry)) && !existsSync(join(checkout, entry)));
+	for (const entry of copied) {
+		await cp(join(repo.root, entry), join(checkout, entry), { recursive: true, verbatimSymlinks: true });
+	}
+	return copied;
+}
+
+const MANIFEST =
+	/(^|\/)(package\.json|.*[.-]lock(\.json|\.yaml|b)?|npm-shrinkwrap\.json|pnpm-workspace\.yaml|pyproject\.toml|setup\.(py|cfg)|Pipfile|(requirements|constraints)([^/]*|\/[^/]+)\.txt|go\.(mod|sum|work)|Cargo\.toml|Gemfile|composer\.json|pom\.xml|[^/]*\.gradle(\.kts)?|[^/]*\.csproj|mix\.exs|\.gitmodules)$/;
+
+/** Changes when `setup` must run again: with its commands, a manifest or a lock file. */
+export async function setupKey(checkout: string, config: Config): Promise<string> {
+	const files = config.setup.length > 0 ? await gitFields(checkout, ['ls-tree', '-r', '-z', 'HEAD']) : [];
+	const manifests = files.filter((entry) => MANIFEST.test(entry.slice(entry.indexOf('\t') + 1)));
+	return digest(config.setup, config.copy, manifests);
+}

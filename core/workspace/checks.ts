@@ -1,0 +1,134 @@
+import { join } from 'node:path';
+import { digest } from '../files/digest';
+import { readJson, writeJson } from '../files/json';
+import type { Tip } from '../git/refs';
+import { dirtyPaths } from '../git/work';
+import type { CommandResult } from '../records/command-run';
+import { safeName } from '../records/ids';
+import { alone, inSlot } from './check-slots';
+import { copyLocalFiles, makeCheckout, removeCheckout, worktreesFolder } from './checkout';
+import { type Check, type CommandContext, runIn, runSetup } from './command';
+
+export interface CheckReport {
+	passed: boolean;
+	/** One for each check; or only the `setup` command that failed. */
+	results: CommandResult[];
+	/** What failed in a first try that was then repeated alone. */
+	firstFailures: CommandResult[];
+	/** Paths that the commands themselves changed in the checkout. */
+	rewritten: string[];
+}
+
+export const failuresIn = (report: CheckReport): CommandResult[] =>
+	report.results.filter(({ passed }) => !passed);
+
+/** The card's own commands, then the project's checks, each once. */
+export function checksFor(own: Check[], { checks }: { checks: string[] }): Check[] {
+	const project = checks.filter((command) => !own.some((check) => check.command === command));
+	return [...own, ...project.map((command) => ({ command, expect: [] }))];
+}
+
+/**
+ * Lends a checkout that holds only the commit and what `copy` and `setup` put there. It is made anew
+ * each time, since whatever an earlier run built could make the tests pass.
+ */
+export async function inCleanCheckout<T>(
+	context: CommandContext,
+	commit: string,
+	work: (checkout: string, failedSetup?: CommandResult) => Promise<T>,
+): Promise<T> {
+	const { repo, config, card } = context;
+	const checkout = join(worktreesFolder(repo, config), card ? `check-${safeName(card)}` : 'check');
+	try {
+		await makeCheckout(repo, checkout, { commit });
+		await copyLocalFiles(repo, config, checkout);
+		return await work(checkout, await runSetup(checkout, context));
+	} finally {
+		await removeCheckout(repo, checkout);
+	}
+}
+
+function attempt(context: CommandContext, commit: string, checks: Check[]): Promise<CheckReport> {
+	return inCleanCheckout(context, commit, async (checkout, failedSetup) => {
+		const results = failedSetup ? [failedSetup] : [];
+		for (const check of failedSetup ? [] : checks) results.push(await runIn(checkout, check, context));
+		const rewritten = (await dirtyPaths(checkout, 'all')).map(({ path }) => path);
+		return { passed: results.every(({ passed }) => passed), results, firstFailures: [], rewritten };
+	});
+}
+
+/** Runs checks once, where a failure blames nobody. */
+export function tryChecks(context: CommandContext, commit: string, checks: Check[]): Promise<CheckReport> {
+	return inSlot(context, () => attempt(context, commit, checks));
+}
+
+/** The passes on one tree, by check. Failures are not kept, since their cause may lie outside the tree. */
+interface TreeRecord {
+	version: 1;
+	passes: Record<string, { result: CommandResult; firstFailure?: CommandResult }>;
+	rewritten: string[];
+}
+
+function recordFile({ repo, config }: CommandContext, tree: string): string {
+	return join(repo.local, 'cache', 'checks', `${digest(tree, config.setup, config.copy)}.json`);
+}
+
+function readRecord(file: string): TreeRecord | undefined {
+	try {
+		return readJson<TreeRecord>(file);
+	} catch {
+		return undefined;
+	}
+}
+
+const keyOf = ({ command, expect }: Check) => digest(command, expect);
+
+export function recordPass(
+	context: CommandContext,
+	tree: string,
+	checks: Check[],
+	report: CheckReport,
+): void {
+	if (!report.passed) return;
+	const file = recordFile(context, tree);
+	const passes = readRecord(file)?.passes ?? {};
+	checks.forEach((check, at) => {
+		const firstFailure = report.firstFailures.find(({ command }) => command === check.command);
+		const pass = { result: report.results[at], firstFailure };
+		passes[keyOf(check)] = passes[keyOf({ ...check, expect: [] })] = pass;
+	});
+	writeJson(file, { version: 1, passes, rewritten: report.rewritten } satisfies TreeRecord);
+}
+
+/** The report of an earlier run in which these very checks passed on this very tree. */
+export function recordedPass(
+	context: CommandContext,
+	tree: string,
+	checks: Check[],
+): CheckReport | undefined {
+	const record = readRecord(recordFile(context, tree));
+	const passes = checks.flatMap((check) => record?.passes[keyOf(check)] ?? []);
+	if (!record || passes.length < checks.length) return undefined;
+	return {
+		passed: true,
+		results: passes.map(({ result }) => result),
+		firstFailures: passes.flatMap(({ firstFailure }) => firstFailure ?? []),
+		rewritten: record.rewritten,
+	};
+}
+
+/** Runs checks where a failure costs a round, so it gets a second try, alone, before it counts. */
+export async function runChecks(context: CommandContext, tip: Tip, checks: Check[]): Promise<CheckReport> {
+	let report = await tryChecks(context, tip.commit, checks);
+	if (!report.passed) {
+		const second = await alone(context, () => attempt(context, tip.commit, checks));
+		report = { ...second, firstFailures: failuresIn(report) };
+	}
+	recordPass(context, tip.tree, checks, report);
+	return report;
+}
+
+/** Like runChecks, but a tree that has passed is not checked again. */
+export async function checkTree(context: CommandContext, tip: Tip, checks: Check[]): Promise<CheckReport> {
+	return recordedPass(context, tip.tree, checks) ?? (await runChecks(context, tip, checks));
+}

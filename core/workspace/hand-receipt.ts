@@ -1,0 +1,52 @@
+import { readFileSync, statSync } from 'node:fs';
+import type { Repo } from '../config/repo';
+import { digest } from '../files/digest';
+import { ifPresent } from '../files/error';
+import { readText } from '../files/text';
+import { sectionText, setSection } from '../records/markdown';
+import { receiptFile } from './receipt';
+import { headingNames, oneLine } from './words';
+
+export const LARGEST_RECEIPT = 32 * 2 ** 20;
+
+/** Changes whenever the receipt is written, even with the same words. */
+export function receiptStamp(repo: Repo, id: string): { key: string; writtenAt: number } | undefined {
+	const file = receiptFile(repo, id);
+	return ifPresent(() => {
+		const writtenAt = statSync(file).mtimeMs;
+		return { key: digest(writtenAt, readFileSync(file, 'latin1')), writtenAt };
+	});
+}
+
+const QUESTIONS = [
+	'遗留问题 / 问题上抛',
+	'遗留问题',
+	'问题上抛',
+	'Open questions',
+	'Questions',
+	'Question',
+	'Blockers',
+];
+const NOTHING = /^(无|暂无|没有|无问题|无遗留问题|none|no|nothing|n\/?a|no (open )?questions?|<.*>)?$/i;
+
+const meaningfulLines = (text: string) =>
+	text
+		.split('\n')
+		.filter(
+			(line) => !/^\s*#/.test(line) && !NOTHING.test(line.replace(/^[\s>*+\-—(（]+|[\s.。*)）]+$/g, '')),
+		);
+
+/** What a hand worker's receipt says, leaving out what we added to it. */
+export function readHandReceipt(repo: Repo, id: string): { isEmpty: boolean; question?: string } {
+	const text = setSection(
+		readText(receiptFile(repo, id), LARGEST_RECEIPT),
+		headingNames('en', 'ourResults'),
+		'',
+	);
+	const asked = meaningfulLines(sectionText(text, QUESTIONS) ?? '');
+	return {
+		isEmpty: meaningfulLines(text).length === 0,
+		question:
+			asked.length > 0 ? oneLine(asked.map((line) => line.replace(/^\s*[-*]\s/, '')).join(' ')) : undefined,
+	};
+}

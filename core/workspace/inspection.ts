@@ -1,0 +1,46 @@
+import { gitFields } from '../git/git';
+import type { Change, FilePatch } from '../git/trees';
+
+const MARKER = /^(<{7}|>{7})( |\r?$)/;
+
+/** Files that gained a conflict marker. As for git, the `conflict-marker-size` attribute exempts a file. */
+export async function filesWithMarkers(root: string, files: FilePatch[]): Promise<string[]> {
+	const paths = files.filter(({ added }) => added.some((line) => MARKER.test(line))).map(({ path }) => path);
+	if (paths.length === 0) return [];
+	const args = ['check-attr', '-z', '--stdin', 'conflict-marker-size'];
+	const fields = await gitFields(root, args, { input: paths.join('\0') });
+	return paths.filter((_, at) => ['unspecified', '7'].includes(fields[at * 3 + 2]));
+}
+
+const TEST_FILE =
+	/(^|\/)(tests?|specs?|__tests__|e2e)\/|(^|[/._-])(tests?|specs?)[._-][^/]*$|Tests?\.\w+$|\.rs$/;
+const FOCUSED = /\.only\b\s*[(.`]|^\s*f(it|describe)\s*\(|\bonly:\s*true/;
+const SKIPPED =
+	/\.(skip|skipIf|skipif|todo|fixme|xfail|skipTest|Skip|Skipf|SkipNow)\b|^\s*x(it|test|describe)\s*\(|\bskip:\s*(true|['"`])|#\[ignore|@(Disabled|Ignore)\b/;
+const DECLARATION =
+	/\b(?:[xf]?it|x?test)(?:\.\w+)*\s*\(\s*(['"`])(.{1,200}?)\1|\b(?:def|func|fn|void)\s+([Tt]est\w*)/;
+
+const testNames = (lines: string[]) =>
+	lines.flatMap((line) => DECLARATION.exec(line.slice(0, 500))?.slice(2).find(Boolean) ?? []);
+
+/** The ways in which a change may have turned the tests green by testing less. */
+export function weakenedTests(changes: Change[], files: FilePatch[]): string[] {
+	const deleted = changes.filter(({ kind }) => kind === 'deleted').map(({ path }) => path);
+	const tests = files.filter(({ path }) => TEST_FILE.test(path));
+	const stillThere = new Set(tests.flatMap(({ added }) => testNames(added)));
+	return tests.flatMap(({ path, added, removed }) => {
+		const isRust = path.endsWith('.rs');
+		if (deleted.includes(path) && !isRust) return [`${path}: the test file was deleted`];
+		const fresh = added.filter((line) => !removed.includes(line)).map((line) => line.trim().slice(0, 200));
+		const count = (lines: string[]) => lines.filter((line) => line.includes('#[test]')).length;
+		const gone = testNames(removed).filter((name) => !stillThere.has(name));
+		return [
+			...gone.map((name) => `${path}: the test "${name}" was deleted or renamed`),
+			...(count(removed) > count(added) && gone.length === 0 ? [`${path}: a #[test] was deleted`] : []),
+			...fresh
+				.filter((line) => (isRust ? line.includes('#[ignore') : SKIPPED.test(line)))
+				.map((line) => `${path}: a test is skipped: ${line}`),
+			...fresh.filter((line) => FOCUSED.test(line)).map((line) => `${path}: a test is marked .only: ${line}`),
+		];
+	});
+}

@@ -1,0 +1,98 @@
+import { existsSync } from 'node:fs';
+import { join } from 'node:path';
+import type { Repo } from '../config/repo';
+import { editText } from '../files/text';
+import { writeAtomic } from '../files/write';
+import type { Change } from '../git/trees';
+import type { CommandResult } from '../records/command-run';
+import { safeName } from '../records/ids';
+import { codeSpan, fenced, quoted, setSection, table } from '../records/markdown';
+import type { CheckReport } from './checks';
+import { howItEnded } from './command';
+import { type AnyState, isByHand } from './state';
+import { bullets, headingNames, oneLine, type Word, wordsIn } from './words';
+
+/** What the product saw for itself. */
+export interface Evidence {
+	changes: Change[];
+	outside: string[];
+	/** Paths that the checks rewrite, which were taken out of the change. */
+	dropped: string[];
+	weakened: string[];
+	report?: CheckReport;
+}
+
+export const NO_EVIDENCE: Evidence = { changes: [], outside: [], dropped: [], weakened: [] };
+
+export const receiptFile = (repo: Repo, id: string): string =>
+	join(repo.results, `${safeName(id)}.result.md`);
+
+/** A command, how it ended and its output. With `limit`, only the end of a long output. */
+export function showResult(result: CommandResult, limit = Infinity): string {
+	const { command, output, runId } = result;
+	const cut = `[The start is left out here; the whole output is in .agent/runs/${runId}]\n`;
+	const shown = output.length > limit ? cut + output.slice(-limit) : output;
+	return `${codeSpan(oneLine(command))}: ${howItEnded(result)}\n\n${fenced(shown, 'text')}`;
+}
+
+function sections(
+	state: AnyState,
+	{ changes, outside, dropped, weakened, report }: Evidence,
+): Array<[Word, string]> {
+	const say = wordsIn(state.config.language);
+	const list = (items: string[]) => bullets(items.length > 0 ? items : [say('none')]);
+	const work = state.turns.filter(({ result }) => result !== 'pass' && result !== 'fail');
+	const fromTurns = (key: 'deviations' | 'denials') => [...new Set(work.flatMap((turn) => turn[key] ?? []))];
+	const results = report?.results ?? [];
+	const output = results.map((result) => showResult(result));
+	for (const first of report?.firstFailures ?? []) output.push(say('rerun'), showResult(first));
+	const rows = [
+		...changes.map(({ path, kind }) => [path, say(kind), outside.includes(path) ? say('outside') : '']),
+		...dropped.map((path) => [path, '—', say('dropped')]),
+	];
+	const verdicts = (items: Array<{ command: string; passed: boolean }>, yes: Word, no: Word) =>
+		items.map(({ command, passed }) => `${codeSpan(oneLine(command))}: ${say(passed ? yes : no)}`);
+	return [
+		[
+			'basics',
+			bullets([
+				`${say('worker')}: ${work.at(-1)?.author ?? state.owner}`,
+				`${say('branch')}: ${state.branch} (${state.id})`,
+				`${say('period')}: ${state.openedAt} / ${new Date().toISOString()}`,
+			]),
+		],
+		['changes', table([say('file'), say('kind'), say('note')], rows)],
+		['output', output.join('\n\n') || say('notRun')],
+		['baseline', list(verdicts(state.baseline ?? [], 'provesNothing', 'provesChange'))],
+		['weakened', list(weakened)],
+		[
+			'deviations',
+			list([...fromTurns('deviations'), ...outside.map((path) => `${path}: ${say('outside')}`)]),
+		],
+		['denials', list(fromTurns('denials'))],
+		['questions', state.trouble ? quoted(state.trouble.message) : list([])],
+		[
+			'assessment',
+			list([
+				...verdicts(results, 'passed', 'failed'),
+				...state.card.points.map((point) => `${point}: ${say('forReviewer')}`),
+			]),
+		],
+	];
+}
+
+/** Writes the card's receipt. A hand worker's own receipt stays as it is, and gains a section of ours. */
+export function writeReceipt(repo: Repo, state: AnyState, evidence: Evidence): void {
+	const { language } = state.config;
+	const say = wordsIn(language);
+	const body = (level: string) =>
+		sections(state, evidence)
+			.map(([word, text]) => `${level} ${say(word)}\n\n${text.trimEnd()}`)
+			.join('\n\n');
+	const file = receiptFile(repo, state.card.id);
+	if ((isByHand(state) || state.receiptSeen) && existsSync(file)) {
+		editText(file, (text) => setSection(text, headingNames(language, 'ourResults'), body('###')));
+	} else {
+		writeAtomic(file, `# ${state.card.id} — ${say('receipt')}\n\n${body('##')}\n`);
+	}
+}

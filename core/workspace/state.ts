@@ -1,0 +1,134 @@
+import type { Config } from '../config/keys';
+
+/** The name under which the loop claims. Any other owner works by hand. */
+export const LOOP = 'agent-loop';
+
+export type AgentStep = 'develop' | 'fix' | 'review';
+
+export interface Spend {
+	costUsd: number | null;
+	inputTokens: number;
+	outputTokens: number;
+}
+
+/** One row of `STATUS.md`. */
+export interface Turn {
+	author: string;
+	result: 'done' | 'fixed' | 'question' | 'unchanged' | 'pass' | 'fail';
+	details: string;
+	commit: string;
+	at: string;
+	runId?: string;
+	deviations?: string[];
+	decisions?: string[];
+	denials?: string[];
+	findings?: string[];
+}
+
+/** Why the implementer owes another turn, and the head that it must improve on. */
+export interface Rework {
+	cause: 'verify' | 'review' | 'conflict' | 'target' | 'hook' | 'answer';
+	details: string;
+	tree: string;
+}
+
+/** What a person must look at. */
+export interface Trouble {
+	code: string;
+	message: string;
+	advice: string;
+	/** Files beyond the whitelist that the agent asks for. */
+	paths?: string[];
+}
+
+export type Waiting =
+	| ({ kind: 'escalated' } & Trouble)
+	| { kind: 'files'; obstacles: string[]; from: string; to: string };
+
+/** An agent call in flight. It is saved before the agent starts, so that a restart rejoins it. */
+export interface Call {
+	runId: string;
+	step: AgentStep;
+	agent: string;
+	/** The branch head, the files on disk and the target when it began. */
+	commit: string;
+	tree: string;
+	target: string;
+	isCounted?: boolean;
+}
+
+/** As much of the board's card as a workspace needs. */
+interface Assignment {
+	id: string;
+	title: string;
+	goal: string;
+	whitelist: string[];
+	forbidden: string[];
+	points: string[];
+}
+
+/** `state.json`. */
+export interface WorkspaceState<Card extends Assignment> {
+	version: 1;
+	id: string;
+	/** Goes up with each save. */
+	revision: number;
+	openedAt: string;
+	/** When the card last took a slot. */
+	activeSince: string;
+	/** Null while the card is back in the backlog with its work kept. */
+	owner: string | null;
+
+	/** The card and the config as first claimed. The gates use these, whatever the files say now. */
+	card: Card;
+	cardText: string;
+	stem: string;
+	config: Config & { target: string };
+
+	branch: string;
+	worktree: string;
+	isCheckedOut?: boolean;
+	/** The manifests and commands for which `setup` last ran. */
+	setupKey?: string;
+	provided: string[];
+
+	turns: Turn[];
+	call?: Call;
+	/** A conversation that was cut off, for the same agent's next run to continue. */
+	resume?: { agent: string; step: AgentStep; sessionId: string; usage: Spend };
+	rework?: Rework;
+	reworks: number;
+	verified?: { commit: string; at: string };
+	verdict?: { commit: string; reviewer: string; passed: boolean };
+	/** How the card's own commands fare on the target alone. */
+	baseline?: Array<{ command: string; passed: boolean }>;
+	/** The commit that is to land, saved before the target moves. */
+	landing?: { commit: string; head: string };
+	archivePage?: string;
+	closed?: 'completed' | 'released' | 'cancelled' | 'superseded';
+
+	/** A hand worker's receipt as we last saw it, and whether it has been accepted for verifying. */
+	receiptSeen?: string;
+	isHandedIn?: boolean;
+
+	/** These count from when a person last acted. Tokens count only where no price is reported. */
+	failedRounds: number;
+	mishaps: number;
+	spent: { usd: number; tokens: number };
+
+	trouble?: Trouble;
+	waiting?: Waiting;
+}
+
+export type AnyState = WorkspaceState<Assignment>;
+
+export const isByHand = (state: AnyState): boolean => state.owner !== null && state.owner !== LOOP;
+
+export function stateWord(
+	state: AnyState,
+): 'pending' | 'created' | 'in-progress' | 'completed' | 'escalated' {
+	if (state.closed === 'completed') return 'completed';
+	if (state.waiting?.kind === 'escalated' && !state.closed) return 'escalated';
+	if (state.closed || state.owner === null) return 'pending';
+	return state.turns.length > 0 || state.call ? 'in-progress' : 'created';
+}

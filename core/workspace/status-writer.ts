@@ -1,0 +1,49 @@
+import { join } from 'node:path';
+import type { Repo } from '../config/repo';
+import { editText } from '../files/text';
+import { writeOnce } from '../files/write';
+import { quoted, setSection, table } from '../records/markdown';
+import { type AnyState, stateWord } from './state';
+import { bullets, headingNames, oneLine, type Word, wordsIn } from './words';
+
+export const statusFile = (repo: Repo, id: string): string => join(repo.workspaces, id, 'STATUS.md');
+
+function iterations({ turns, config }: AnyState): string {
+	const say = wordsIn(config.language);
+	const rows = turns.map(({ author, result, details, findings = [] }, at) => [
+		String(at + 1),
+		author,
+		say(result),
+		[details, ...findings].join('\n'),
+	]);
+	return table([say('round'), say('author'), say('result'), say('details')], rows);
+}
+
+function whatIsNext({ waiting, rework, closed, config }: AnyState): string {
+	if (closed) return closed === 'completed' ? wordsIn(config.language)('none') : `The card was ${closed}.`;
+	if (waiting?.kind === 'escalated') return quoted(`${waiting.message}\n\n${waiting.advice}`);
+	if (waiting?.kind === 'files') return quoted(`In the way of the merge:\n\n${bullets(waiting.obstacles)}`);
+	return rework ? quoted(rework.details) : wordsIn(config.language)('none');
+}
+
+/** Writes our sections of a workspace's STATUS.md from its state, which also undoes a forged row. */
+export function writeStatus(repo: Repo, state: AnyState): void {
+	const { card, config } = state;
+	const say = wordsIn(config.language);
+	const place = `${say('branch')}: ${state.branch}\n${say('worktree')}: ${state.worktree}`;
+	const sections: Array<[Word, string]> = [
+		['task', quoted(`${card.id}: ${card.title}\n\n${card.goal}`.trim())],
+		['constraints', bullets([`${say('allowed')}: \`${card.whitelist.join('`, `')}\``, ...card.forbidden])],
+		['iterations', iterations(state)],
+		['next', whatIsNext(state)],
+		['status', stateWord(state)],
+	];
+	const file = statusFile(repo, state.id);
+	const fill = (text: string) =>
+		sections.reduce(
+			(sofar, [word, body]) => setSection(sofar, headingNames(config.language, word), body),
+			text,
+		);
+	if (!writeOnce(file, fill(`# ${state.id} — ${oneLine(card.title)}\n\n${quoted(place)}\n`)))
+		editText(file, fill);
+}

@@ -1,0 +1,59 @@
+import { join } from 'node:path';
+import { DEFAULTS } from '../config/keys';
+import type { Repo } from '../config/repo';
+import { explain, LoopError } from '../files/error';
+import { namesIn, readJson, writeJson } from '../files/json';
+import { removeFile } from '../files/write';
+import { issueId } from '../records/counter';
+import type { AnyState } from './state';
+import { writeStatus } from './status-writer';
+
+// While a workspace is open, the copy that counts is in git's own folder: a stash, a switch of branch or an
+// agent may change the one beside STATUS.md. That folder also lists the open ones without a look at the rest.
+export const openFolder = (repo: Repo): string => join(repo.local, 'open');
+
+export const stateFile = (repo: Repo, id: string): string => join(repo.workspaces, id, 'state.json');
+
+export function readState<State extends AnyState>(file: string): State | undefined {
+	const state = readJson<State>(file);
+	if (!state) return undefined;
+	if (state.version !== 1) {
+		throw new LoopError('newer-format', `${file} has format version ${state.version}`, 'Update Agent Loop.');
+	}
+	return { ...state, config: { ...DEFAULTS, ...state.config } };
+}
+
+export function readOpenState<State extends AnyState>(repo: Repo, id: string): State | undefined {
+	return readState<State>(join(openFolder(repo), `${id}.json`));
+}
+
+export function readOpenStates<State extends AnyState>(repo: Repo): State[] {
+	try {
+		return namesIn(openFolder(repo)).flatMap((name) => readState<State>(join(openFolder(repo), name)) ?? []);
+	} catch (error) {
+		// Without its state we cannot tell which files a card holds, so nothing may go on.
+		const { code, message } = explain(error);
+		throw new LoopError(
+			code,
+			message,
+			'Update Agent Loop, or put the state.json of that workspace in its place.',
+		);
+	}
+}
+
+export function saveState(repo: Repo, state: AnyState): void {
+	state.revision++;
+	writeJson(join(openFolder(repo), `${state.id}.json`), state);
+	writeJson(stateFile(repo, state.id), state);
+	writeStatus(repo, state);
+}
+
+/** The last act in a workspace's life. Its folder on the board stays as the record. */
+export function forgetOpenState(repo: Repo, state: AnyState): void {
+	removeFile(join(openFolder(repo), `${state.id}.json`));
+}
+
+/** The caller holds the repository lock. */
+export function newWorkspaceId(repo: Repo): string {
+	return issueId(repo, 'ws', namesIn(repo.workspaces));
+}
