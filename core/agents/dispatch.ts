@@ -11,6 +11,7 @@ import { finishRun, readRun, readRunEnd, runFolder, runLog, type RunRecord, star
 import { adapterFor, agentEnvironment, commandOf } from './adapters';
 import { type Dispatched, outcomeOf } from './outcome';
 import type { AgentOutcome, AgentRequest, FailureCode } from './request';
+import { strictSchema } from './strict-schema';
 
 const RECOVERABLE: FailureCode[] = ['usage-limit', 'timeout', 'idle', 'stopped', 'lost', 'session-lost'];
 
@@ -41,7 +42,7 @@ export function startAgent(repo: Repo, runId: string, request: AgentRequest): vo
 		events: adapter.events,
 		trial: trial && { argv: [...commandOf(agent), ...trial.args], fault: trial.fault },
 	};
-	writeJson(schemaFile, request.schema);
+	writeJson(schemaFile, strictSchema(request.schema));
 	writeAtomic(join(folder, 'prompt.md'), maskSecrets(prompt, secretsIn(job.env)));
 	const dispatched: Dispatched = {
 		agent: agent.id,

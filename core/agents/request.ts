@@ -23,7 +23,7 @@ export interface AgentRequest {
 	step: AgentStep;
 	cwd: string;
 	prompt: string;
-	/** The answer's JSON schema, in the strict form: every key required, and no others allowed. */
+	/** The answer's JSON schema. */
 	schema: object;
 	access: Access;
 	allowedCommands: string[];

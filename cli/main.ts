@@ -1,0 +1,29 @@
+#!/usr/bin/env node
+import { Command, CommanderError } from 'commander';
+import { packageVersion } from '../core/files/package';
+import { registerInit } from './commands/init';
+import { registerStatus } from './commands/status';
+import { registerTask } from './commands/task';
+
+const WRONG_USAGE = 2;
+
+const program = new Command('agent-loop')
+	.description('Task cards in a git repository become tested, reviewed, merged commits.')
+	.version(packageVersion())
+	.showHelpAfterError('(add --help to see how it is used)')
+	.exitOverride();
+
+for (const register of [registerInit, registerTask, registerStatus]) register(program);
+
+// A reader such as `head` may close the pipe early.
+process.stdout.on('error', () => process.exit());
+
+program.parseAsync().catch((error: unknown) => {
+	if (!(error instanceof CommanderError)) throw error;
+	if (error.exitCode === 0) return;
+	process.exitCode = WRONG_USAGE;
+	if (process.argv.includes('--json')) {
+		const usage = { code: 'usage', message: error.message, advice: 'Add --help to see how it is used.' };
+		process.stdout.write(`${JSON.stringify({ error: usage })}\n`);
+	}
+});

@@ -1,0 +1,84 @@
+import { maskSecrets } from '../process/secrets';
+
+const text = (description: string) => ({ type: 'string', description });
+const texts = (description: string) => ({ type: 'array', items: { type: 'string' }, description });
+
+export const WORK_SCHEMA = {
+	type: 'object',
+	required: ['summary'],
+	properties: {
+		summary: text('What you did, in one line that can serve as a commit subject'),
+		deviations: texts('Where you departed from the design, and why'),
+		decisions: texts('Choices of yours that later work must respect'),
+		question: text('Only if you cannot go on without a person. It stops the card'),
+		paths: texts('Only if you must change files that are not allowed. Give the reason as the question'),
+	},
+};
+
+export const REVIEW_SCHEMA = {
+	type: 'object',
+	required: ['verdict', 'summary', 'findings'],
+	properties: {
+		verdict: { type: 'string', enum: ['pass', 'fail'] },
+		summary: text('The reason, in one line'),
+		findings: texts('Each with its file, its fault and its remedy'),
+	},
+};
+
+/** How to answer, for an agent that is not handed the schema. */
+export function describeAnswer(schema: {
+	properties: Record<string, { description?: string; enum?: string[] }>;
+}): string {
+	const fields = Object.entries(schema.properties).map(
+		([name, field]) =>
+			`- ${name}${'items' in field ? ' (a list)' : ''}: ${field.description ?? `"${field.enum?.join('" or "')}"`}`,
+	);
+	return [
+		'End with one JSON object: as structured output if you have that, else as your last line.',
+		...fields,
+	].join('\n');
+}
+
+const LONGEST_TEXT = 20_000;
+
+/** Agents of other makes give a string for a list, or an object for a finding. */
+export function asText(value: unknown): string {
+	if (value === null || value === undefined || value === false) return '';
+	const whole =
+		typeof value === 'object' ? Object.values(value).map(asText).filter(Boolean).join(': ') : String(value);
+	const kept =
+		whole.length > LONGEST_TEXT ? `${whole.slice(0, LONGEST_TEXT)} [cut; the run's log has the rest]` : whole;
+	return maskSecrets(kept).replaceAll('\0', '').trim();
+}
+
+export const asTexts = (value: unknown): string[] => [value].flat().map(asText).filter(Boolean);
+
+export const fieldsOf = (answer: unknown) =>
+	(typeof answer === 'object' ? (answer ?? {}) : {}) as Record<string, unknown>;
+
+/** An implementer's answer. Every field is optional, since its work is judged by what is on disk. */
+export function readWork(answer: unknown) {
+	const { summary, deviations, decisions, question, paths } = fieldsOf(answer);
+	const isSomething = (said: string) => !/^(none|null|n\/a|no|无)[.。]?$/i.test(said);
+	return {
+		summary: asText(summary),
+		deviations: asTexts(deviations).filter(isSomething),
+		decisions: asTexts(decisions).filter(isSomething),
+		question: asTexts(question).filter(isSomething).join('\n'),
+		paths: [paths].flat().flatMap((entry) => asTexts(fieldsOf(entry).path ?? entry)),
+	};
+}
+
+export interface Verdict {
+	passed: boolean;
+	summary: string;
+	findings: string[];
+}
+
+/** Undefined unless the structured answer holds a verdict. Prose never does. */
+export function readVerdict(answer: unknown): Verdict | undefined {
+	const { verdict, summary, findings } = fieldsOf(answer);
+	const word = typeof verdict === 'string' ? verdict.toLowerCase() : undefined;
+	if (word !== 'pass' && word !== 'fail') return undefined;
+	return { passed: word === 'pass', summary: asText(summary), findings: asTexts(findings) };
+}

@@ -1,0 +1,58 @@
+import { findOverlap, type Footprint, footprints } from '../board/whitelist';
+import { compareIds, idKey } from '../records/ids';
+import { ownerOf } from './facts';
+import type { Entry, Survey } from './survey';
+
+/** A card without a priority counts as P2. */
+export function byUrgency({ card: a }: Entry, { card: b }: Entry): number {
+	return Number((a.priority ?? 'P2')[1]) - Number((b.priority ?? 'P2')[1]) || compareIds(a.id, b.id);
+}
+
+export interface ClaimRules {
+	/** Why a backlog card may not be claimed, whoever asks. Empty if it may. */
+	obstacles(entry: Entry): string[];
+	/** Counts the card as in flight for the questions that follow. */
+	take(entry: Entry): void;
+}
+
+function lacks({ card, state }: Entry, survey: Survey): string[] {
+	const hasCommand = card.commands.length > 0 || (state ?? survey).config.checks.length > 0;
+	return [
+		...(card.whitelist.length > 0
+			? []
+			: [`${card.id} has no whitelist: list its files under "Allowed files"`]),
+		...(hasCommand
+			? []
+			: [`${card.id} has no command: add one under "Acceptance", or set \`checks\` in the config`]),
+	];
+}
+
+export function claimRules(survey: Survey): ClaimRules {
+	const footprintOf = footprints(survey.config.shared);
+	const inFlight: Array<{ id: string; footprint: Footprint }> = [];
+	const take = ({ card }: Entry) =>
+		void inFlight.push({ id: card.id, footprint: footprintOf(card.whitelist) });
+	survey.entries.filter((entry) => ownerOf(entry) !== undefined).forEach(take);
+
+	function overlaps({ card }: Entry): string[] {
+		const own = inFlight.length > 0 ? footprintOf(card.whitelist) : [];
+		return inFlight.flatMap(({ id, footprint }) => {
+			const common = id === card.id ? undefined : findOverlap(own, footprint);
+			return common === undefined ? [] : [`${card.id} waits for ${id}: both may change ${common}`];
+		});
+	}
+
+	function obstacles(entry: Entry): string[] {
+		const { card, state, wait } = entry;
+		const retired = survey.board.retired.get(idKey(card.id));
+		if (retired) {
+			return [
+				`${card.id} was ${retired.successor ? `superseded by ${retired.successor}` : 'cancelled'}: delete this file`,
+			];
+		}
+		if (wait && state?.waiting?.kind === 'escalated') return [wait.reason];
+		return [...lacks(entry, survey), ...survey.dependencies.unmet(card), ...overlaps(entry)];
+	}
+
+	return { obstacles, take };
+}

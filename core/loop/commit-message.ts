@@ -1,0 +1,82 @@
+import { commitsWithLine } from '../git/refs';
+import { oneLine } from '../workspace/words';
+import type { State } from './context';
+
+const LONGEST_SUBJECT = 72;
+const LONGEST_LINE = 100;
+const CONVENTIONAL = /^[a-z]+(\([^)]*\))?!?: /;
+
+const cut = (text: string, length: number) =>
+	[...text].length > length
+		? `${[...text]
+				.slice(0, length - 1)
+				.join('')
+				.trimEnd()}…`
+		: text;
+
+export interface SubjectParts {
+	agent: string;
+	workspace: string;
+	card: string;
+	title: string;
+	summary: string;
+}
+
+/** Fills in `commit_message`. Under a template such as `feat: {summary}`, the text is made to suit commitlint. */
+export function fillTemplate(template: string, parts: SubjectParts): string {
+	const isConventional = CONVENTIONAL.test(template);
+	const room = Math.max(
+		LONGEST_SUBJECT - template.split('\n')[0].replace(/\{(summary|title)\}/g, '').length,
+		30,
+	);
+	const phrase = (text: string) => {
+		const line = oneLine(text.trim().split('\n')[0]).replace(/[.。]+$/, '');
+		return cut(
+			isConventional
+				? line.replace(CONVENTIONAL, '').replace(/^\p{Lu}+/u, (start) => start.toLowerCase())
+				: line,
+			room,
+		);
+	};
+	const values: Record<string, string> = {
+		...parts,
+		workspace: parts.workspace.toUpperCase(),
+		title: phrase(parts.title),
+		summary: phrase(parts.summary) || phrase(parts.title),
+	};
+	return template.replace(/\{(\w+)\}/g, (whole, name) => values[name] ?? whole);
+}
+
+export function turnMessage({ id, card, config }: State, agent: string, summary: string): string {
+	return fillTemplate(config.commit_message, {
+		agent,
+		summary,
+		workspace: id,
+		card: card.id,
+		title: card.title,
+	});
+}
+
+type Named = { id: string; title: string };
+
+const cardTrailer = (id: string) => `Agent-Loop-Card: ${id}`;
+const titleLine = ({ id, title }: Named) => cut(`${id}: ${oneLine(title)}`, LONGEST_LINE);
+
+/** The one commit of a card. Its subject is that of the first finished turn, which describes the whole. */
+export function landingMessage(state: State): string {
+	const first = state.turns.find(({ result }) => result === 'done' || result === 'fixed');
+	const { reviewer } = state.config;
+	const review =
+		reviewer === 'none' ? 'none' : `REVIEW-PASS by ${reviewer} for ${state.verdict?.commit.slice(0, 12)}`;
+	return [
+		turnMessage(state, first?.author ?? state.owner ?? '', first?.details ?? ''),
+		titleLine(state.card),
+		`${cardTrailer(state.card.id)}\nAgent-Loop-Workspace: ${state.id}\nAgent-Loop-Review: ${review}`,
+	].join('\n\n');
+}
+
+/** The commit by which a card has landed. The title must match too, since another board may use the same ids. */
+export async function findLanding(root: string, revision: string, card: Named): Promise<string | undefined> {
+	const commits = await commitsWithLine(root, revision, cardTrailer(card.id));
+	return commits.find(({ lines }) => lines.includes(titleLine(card)))?.commit;
+}

@@ -1,0 +1,40 @@
+import { lockPath, type Repo } from '../config/repo';
+import { idKey } from '../records/ids';
+import { type Route, ROUTE_OF, type Step } from './next-step';
+import { schedule } from './schedule';
+import { type Entry, findEntry, takeSurvey } from './survey';
+
+/** The item that travels through the workflow. */
+export interface DueStep {
+	repo: string;
+	card: string;
+	title: string;
+	workspace: string | null;
+	step: Step;
+	route: Route;
+}
+
+/** Held for as long as a step runs, and by a person's command while it changes the card. */
+export const cardLock = (repo: Repo, id: string): string => lockPath(repo, `card-${idKey(id)}`);
+
+export function describeDue(repo: Repo, { card, state }: Entry, step: Step): DueStep {
+	return {
+		repo: repo.root,
+		card: card.id,
+		title: card.title,
+		workspace: state?.id ?? null,
+		step,
+		route: ROUTE_OF[step],
+	};
+}
+
+export async function dueSteps(repo: Repo): Promise<DueStep[]> {
+	return [...schedule(await takeSurvey(repo)).due].map(([entry, step]) => describeDue(repo, entry, step));
+}
+
+export async function dueStep(repo: Repo, id: string): Promise<DueStep | undefined> {
+	const survey = await takeSurvey(repo);
+	const entry = findEntry(survey, id);
+	const step = entry && schedule(survey).due.get(entry);
+	return step && describeDue(repo, entry, step);
+}

@@ -1,0 +1,65 @@
+/** The Route node's outputs. Saved workflows never gain wires, so this list never changes. */
+export const ROUTES = [
+	'claim',
+	'implement',
+	'verify',
+	'review',
+	'merge',
+	'archive',
+	'distill',
+	'escalate',
+] as const;
+
+export type Route = (typeof ROUTES)[number];
+
+export const ROUTE_OF = {
+	claim: 'claim',
+	develop: 'implement',
+	fix: 'implement',
+	verify: 'verify',
+	review: 'review',
+	merge: 'merge',
+	archive: 'archive',
+	escalate: 'escalate',
+} as const satisfies Record<string, Route>;
+
+export type Step = keyof typeof ROUTE_OF;
+
+export interface CardFacts {
+	hasLanded: boolean;
+	/** Escalated, or waiting for a person, a hand worker or the user's files. */
+	isWaiting: boolean;
+	/** A question, a turn that changed nothing, or any other failure. */
+	hasTrouble: boolean;
+	/** The step of an agent call that has started and whose result is not in yet. */
+	calling?: 'develop' | 'fix' | 'review';
+	isOutOfRounds: boolean;
+	isOutOfBudget: boolean;
+	isInBacklog: boolean;
+	/** Complete, its dependencies landed, its whitelist and a slot free. */
+	isClaimable: boolean;
+	hasWorkspace: boolean;
+	hasWork: boolean;
+	/** Verify or review failed, it conflicts or fails with the target, or a person has answered. */
+	needsFix: boolean;
+	isHeadVerified: boolean;
+	/** The reviewer passed the branch head, or review is switched off. */
+	isHeadPassed: boolean;
+}
+
+/** The step table. The first matching row wins. */
+export function nextStep(facts: CardFacts): Step | undefined {
+	// A budget stops what costs money. What is paid for may still be verified and merged.
+	const paid = (step: Step) => (facts.isOutOfBudget ? 'escalate' : step);
+	if (facts.hasLanded) return 'archive';
+	if (facts.isWaiting) return undefined;
+	if (facts.hasTrouble || facts.isOutOfRounds) return 'escalate';
+	if (facts.isInBacklog) return facts.isClaimable ? 'claim' : undefined;
+	if (!facts.hasWorkspace) return 'claim';
+	if (facts.calling) return facts.calling;
+	if (!facts.hasWork) return paid('develop');
+	if (facts.needsFix) return paid('fix');
+	if (!facts.isHeadVerified) return 'verify';
+	if (!facts.isHeadPassed) return paid('review');
+	return 'merge';
+}

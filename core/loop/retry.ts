@@ -1,0 +1,104 @@
+import { join } from 'node:path';
+import type { Repo } from '../config/repo';
+import { LoopError } from '../files/error';
+import { withLock } from '../files/lock';
+import { writeOnce } from '../files/write';
+import { logEvent } from '../records/events';
+import { idKey } from '../records/ids';
+import { now } from '../records/time';
+import { LOOP, type Rework } from '../workspace/state';
+import { type State, update } from './context';
+import { cardLock } from './due';
+import { recheckHolds } from './holds';
+import { snapshotCard } from './open-workspace';
+import { type Entry, requireEntry, type Survey, takeSurvey } from './survey';
+import { type Card, showTask } from './tasks';
+import { refreshViews } from './views';
+
+export type Escalated = Entry & { state: State };
+
+/** A step that has just escalated the card may still be writing the views. */
+const STEP_END_MS = 10_000;
+
+function requireEscalated(survey: Survey, id: string): Escalated {
+	const entry = requireEntry(survey, id);
+	if (entry.state?.waiting?.kind === 'escalated' || entry.state?.trouble) return entry as Escalated;
+	throw new LoopError(
+		'not-escalated',
+		`${entry.card.id} is not waiting for a person`,
+		`\`agent-loop task show ${entry.card.id}\` tells what it waits for.`,
+	);
+}
+
+/** After a plain retry the branch is verified before an agent is paid again, unless only a turn can mend it. */
+function stillOwed({ state: { rework }, head }: Escalated): Rework | undefined {
+	if (rework?.cause === 'hook' || rework?.cause === 'answer') return rework;
+	return rework?.cause === 'review' && rework.tree === head?.tree ? rework : undefined;
+}
+
+function reopen(survey: Survey, entry: Escalated, isAnswered: boolean): void {
+	const { state, file } = entry;
+	const snapshot = snapshotCard(file.file);
+	if (idKey(snapshot.card.id) !== idKey(state.card.id)) {
+		throw new LoopError(
+			'bad-card',
+			`${file.file} was claimed as ${state.card.id} and now says ${snapshot.card.id}`,
+			'Put the id back.',
+		);
+	}
+	const rework =
+		isAnswered && state.rework ? { ...state.rework, cause: 'answer' as const } : stillOwed(entry);
+	update(
+		{ repo: survey.repo, state },
+		{
+			...snapshot,
+			config: { ...survey.config, target: survey.config.target ?? state.config.target },
+			rework,
+			waiting: undefined,
+			trouble: undefined,
+			verified: undefined,
+			baseline: undefined,
+			failedRounds: 0,
+			mishaps: 0,
+			spent: { usd: 0, tokens: 0 },
+			activeSince: now(),
+		},
+	);
+}
+
+export interface PersonsAct {
+	/** The event's type, and its sentence after the card's id. */
+	type: string;
+	message: string;
+	/** Whether the implementer must hear of it before the branch is verified again. */
+	isAnswer: boolean;
+}
+
+/** Lets an escalated card go on, with its card and the config read anew. `act` may first add to the card. */
+export async function resumeCard(
+	repo: Repo,
+	id: string,
+	act: (entry: Escalated) => PersonsAct,
+): Promise<{ card: Card }> {
+	const cardId = requireEscalated(await takeSurvey(repo), id).card.id;
+	const work = async () => {
+		const survey = await takeSurvey(repo);
+		const entry = requireEscalated(survey, cardId);
+		const { type, message, isAnswer } = act(entry);
+		reopen(survey, entry, isAnswer);
+		recheckHolds(repo);
+		logEvent(repo, { type, card: cardId, workspace: entry.state.id, message: `${cardId} ${message}` });
+		await refreshViews(repo);
+	};
+	await withLock(cardLock(repo, cardId), work, STEP_END_MS);
+	return { card: await showTask(repo, cardId) };
+}
+
+export async function retryTask(repo: Repo, id: string): Promise<{ card: Card }> {
+	const stray = (await takeSurvey(repo)).strays.find(({ card }) => idKey(card.id) === idKey(id));
+	if (stray) {
+		writeOnce(join(repo.tasks, 'in-progress', `${stray.stem}@${stray.owner ?? LOOP}.md`), stray.cardText);
+		if (stray.waiting?.kind !== 'escalated') return { card: await showTask(repo, id) };
+	}
+	return await resumeCard(repo, id, () => ({ type: 'retried', message: 'is tried again.', isAnswer: false }));
+}

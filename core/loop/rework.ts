@@ -1,0 +1,65 @@
+import { existsSync } from 'node:fs';
+import { moveToBacklog } from '../board/moves';
+import { lockPath } from '../config/repo';
+import { withLock } from '../files/lock';
+import { editText } from '../files/text';
+import { appendSection, quoted } from '../records/markdown';
+import { receiptStamp } from '../workspace/hand-receipt';
+import { isByHand, type Rework, type Trouble } from '../workspace/state';
+import { type Outcome, type State, type StepContext, update } from './context';
+
+/** Hands the card to a person. The escalate step does the telling. */
+export function giveUp(context: StepContext, trouble: Trouble, changes: Partial<State> = {}): Outcome {
+	update(context, { ...changes, trouble });
+	return {
+		outcome: 'failed',
+		message: `${context.card}: ${trouble.message}`,
+		details: { code: trouble.code },
+	};
+}
+
+function noteOnCard({ entry }: StepContext, heading: string, details: string): void {
+	if (!existsSync(entry.file.file)) return;
+	editText(entry.file.file, (text) =>
+		text.includes(`## ${heading}\n`) ? text : appendSection(text, heading, quoted(details)),
+	);
+}
+
+/**
+ * Spends a round. Our own card goes straight to fix, since it still holds unmerged work on its files;
+ * a hand worker's returns to the backlog. The first line of `details` is the reason in short.
+ */
+export async function sendBack(
+	context: StepContext,
+	rework: Rework,
+	changes: Partial<State> = {},
+): Promise<Outcome> {
+	const { repo, state, entry } = context;
+	const byHand = isByHand(state);
+	const isNoted = byHand || rework.cause !== 'review';
+	const reworks = state.reworks + Number(isNoted);
+	const failedRounds = state.failedRounds + 1;
+	if (isNoted) noteOnCard(context, `Rework-${reworks}`, rework.details);
+	const handBack = byHand ? { isHandedIn: false, receiptSeen: receiptStamp(repo, state.card.id)?.key } : {};
+	const isReturned = byHand && failedRounds < state.config.max_rounds;
+	await withLock(lockPath(repo, 'repo'), () => {
+		if (isReturned) moveToBacklog(repo, entry.file);
+		const owner = isReturned ? null : state.owner;
+		update(context, {
+			...changes,
+			...handBack,
+			owner,
+			rework,
+			reworks,
+			failedRounds,
+			verified: undefined,
+			mishaps: 0,
+		});
+	});
+	const outcome = rework.cause === 'review' ? 'review-fail' : 'rework';
+	return {
+		outcome,
+		message: `${state.card.id}: ${rework.details.split('\n')[0]}`,
+		details: { cause: rework.cause },
+	};
+}

@@ -1,0 +1,49 @@
+import { join } from 'node:path';
+import { moveToDone } from '../../board/moves';
+import { lockPath } from '../../config/repo';
+import { withLock } from '../../files/lock';
+import { writeOnce } from '../../files/write';
+import { deleteBranch } from '../../git/refs';
+import { changesBetween } from '../../git/trees';
+import { checkoutOf } from '../../git/worktree';
+import { archiveName, decisionsOf, renderArchivePage } from '../../workspace/archive-page';
+import { removeCheckout } from '../../workspace/checkout';
+import { checksFor } from '../../workspace/checks';
+import { forgetOpenState } from '../../workspace/store';
+import { type Outcome, type StepContext, update } from '../context';
+import { recoverLanding } from '../land';
+import { noteClosed, noteDecisions } from '../views';
+import { closeWorktree } from '../worktree';
+
+/** Tidies up after a landing. Each act can be repeated, and the card moves to `done/` last. */
+export async function archive(context: StepContext): Promise<Outcome> {
+	const { repo, state, entry, card } = context;
+	const { commit, head } = state.landing!;
+	await recoverLanding(repo);
+	const archivePage = state.archivePage ?? archiveName(repo, state, state.card.category);
+	update(context, {
+		archivePage,
+		closed: 'completed',
+		trouble: undefined,
+		waiting: undefined,
+		rework: undefined,
+	});
+	const commands = checksFor(state.card.acceptance, state.config).map(({ command }) => command);
+	const changes = await changesBetween(repo.root, `${commit}^`, commit);
+	writeOnce(join(repo.archive, archivePage), renderArchivePage(state, commit, changes, commands));
+
+	await (state.isCheckedOut ? closeWorktree(context) : removeCheckout(repo, state.worktree));
+	await withLock(lockPath(repo, 'repo'), async () => {
+		// A branch that has gained commits since, or that a person has checked out, stays.
+		if (!(await checkoutOf(repo.root, state.branch))) await deleteBranch(repo.root, state.branch, head);
+		noteDecisions(repo, state, decisionsOf(state));
+		noteClosed(repo, state);
+		if (entry.file.place !== 'done') moveToDone(repo, entry.file, card);
+		forgetOpenState(repo, state);
+	});
+	return {
+		outcome: 'done',
+		message: `${card} is done: ${state.card.title}`,
+		details: { commit, archivePage },
+	};
+}

@@ -1,0 +1,36 @@
+import type { Trouble } from '../../workspace/state';
+import { describeSpent } from '../budget';
+import { type Outcome, type State, type StepContext, update } from '../context';
+
+function troubleOf({ trouble, failedRounds, config, rework, spent }: State): Trouble {
+	if (trouble) return trouble;
+	if (failedRounds >= config.max_rounds) {
+		const message = `${failedRounds} rounds have failed. The last: ${rework?.details.split('\n')[0]}`;
+		return { code: 'max-rounds', message, advice: 'Read its STATUS.md, and mend the card or the branch.' };
+	}
+	const advice = 'A retry grants the budget anew.';
+	return { code: 'budget', message: `Its budget is spent: ${describeSpent(spent)}.`, advice };
+}
+
+/** The command that lets an escalated card go on. */
+export function commandToFree(id: string, { code }: Trouble): string {
+	const word = /^[\w.-]+$/.test(id) ? id : JSON.stringify(id);
+	if (code === 'paths') return `agent-loop task grant ${word}`;
+	return code === 'question' ? `agent-loop task answer ${word} "…"` : `agent-loop task retry ${word}`;
+}
+
+/** Parks the card for a person. It keeps its whitelist and frees its slot. */
+export function escalate(context: Pick<StepContext, 'repo' | 'state'>): Outcome {
+	const { id } = context.state.card;
+	const trouble = troubleOf(context.state);
+	const command = commandToFree(id, trouble);
+	const message = trouble.message.replace(/(?<![.?!。？！])$/, '.');
+	const advice = `${trouble.advice} To go on: ${command}`.trim();
+	update(context, { trouble: undefined, waiting: { kind: 'escalated', ...trouble, message, advice } });
+	const isQuestion = trouble.code === 'question' || trouble.code === 'paths';
+	return {
+		outcome: isQuestion ? 'question' : 'escalated',
+		message: `${id} needs you. ${message} ${advice}`,
+		details: { code: trouble.code, command },
+	};
+}

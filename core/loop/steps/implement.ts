@@ -1,0 +1,156 @@
+import type { AgentOutcome } from '../../agents/request';
+import { type AgentSpec, loadAgent } from '../../agents/spec';
+import { pathGate } from '../../board/whitelist';
+import { LoopError } from '../../files/error';
+import { clearDeadLocks } from '../../git/locks';
+import { contains, tipOf } from '../../git/refs';
+import { hasOwnChanges } from '../../git/trees';
+import { commitsMadeIn, commitStaged, stageWork, vetMessage } from '../../git/work';
+import { fenced } from '../../records/markdown';
+import { now } from '../../records/time';
+import { NO_EVIDENCE, writeReceipt } from '../../workspace/receipt';
+import type { Call, Trouble, Turn } from '../../workspace/state';
+import { readWork, WORK_SCHEMA } from '../answers';
+import { holdIfDayIsSpent } from '../budget';
+import { afterFailure, awaitCall, beginCall } from '../call';
+import { turnMessage } from '../commit-message';
+import { type Outcome, type StepContext, update } from '../context';
+import { implementerOf } from '../facts';
+import { allowedCommands, workPrompt } from '../prompts';
+import { giveUp, sendBack } from '../rework';
+import { readTarget } from '../target';
+import { bringInTarget, ensureWorktree, provision, workArea } from '../worktree';
+
+type Work = ReturnType<typeof readWork>;
+
+/** Commits the files on disk. Gives their tree, and the complaint of a hook that refused them. */
+async function commitWork(
+	{ state }: StepContext,
+	message: string,
+): Promise<{ tree: string; complaint?: string }> {
+	const tree = await stageWork(workArea(state), state.branch);
+	if (tree === (await tipOf(state.worktree, 'HEAD')).tree) return { tree };
+	const complaint = await commitStaged(state.worktree, message);
+	// No further turn can mend a message that the hook refuses, so that one goes to a person.
+	const refusal = complaint === undefined ? undefined : (await vetMessage(state.worktree, message)).complaint;
+	if (refusal === undefined) return { tree, complaint };
+	throw new LoopError(
+		'hook',
+		`The commit-msg hook refused "${message}": ${refusal}`,
+		'The work is kept. Change `commit_message` to suit the hook.',
+	);
+}
+
+async function hasMovedTarget({ repo, state, config }: StepContext, call: Call): Promise<boolean> {
+	const { local } = await readTarget(repo, config);
+	if (local === call.target) return false;
+	for (const commit of await commitsMadeIn(state.worktree)) {
+		if ((await contains(repo.root, local, commit)) && !(await contains(repo.root, call.target, commit)))
+			return true;
+	}
+	return false;
+}
+
+function requestIn({ state, config }: StepContext, { question, paths, summary }: Work): Trouble | undefined {
+	const isAllowed = pathGate(state.card, config.shared);
+	const wanted = paths.filter((path) => !isAllowed(path));
+	if (wanted.length > 0) {
+		const message = `The implementer asks to change ${wanted.join(', ')}: ${question || summary}`;
+		return { code: 'paths', message, advice: '', paths: wanted };
+	}
+	return question
+		? { code: 'question', message: `The implementer asks: ${question}`, advice: '' }
+		: undefined;
+}
+
+/** Judges a finished turn by what is on disk. Of the answer it uses only the words. */
+async function takeIn(
+	context: StepContext,
+	call: Call,
+	agent: AgentSpec,
+	outcome: AgentOutcome & { status: 'ok' },
+): Promise<Outcome> {
+	const { repo, state, config } = context;
+	const work = readWork(outcome.answer);
+	const summary = work.summary || state.card.title;
+	const movedTarget = await hasMovedTarget(context, call);
+	const { tree, complaint } = await commitWork(context, turnMessage(state, agent.label, summary));
+	const head = await tipOf(state.worktree, 'HEAD');
+	const ended = (result: Turn['result']) => {
+		const { deviations, decisions } = work;
+		const details = result === 'question' ? work.question || summary : summary;
+		const turn = { author: agent.label, result, details, commit: head.commit, at: now(), runId: call.runId };
+		const turns = [...state.turns, { ...turn, deviations, decisions, denials: outcome.denials }];
+		return { turns, call: undefined, resume: undefined, mishaps: 0 };
+	};
+	const stop = (result: Turn['result'], trouble: Trouble) => {
+		const stopped = giveUp(context, trouble, ended(result));
+		writeReceipt(repo, state, NO_EVIDENCE);
+		return stopped;
+	};
+	const finished = call.step === 'fix' ? 'fixed' : 'done';
+
+	if (movedTarget) {
+		const message = `${agent.label} put its own commits on ${config.target}, past the gates.`;
+		return stop(finished, {
+			code: 'target-moved',
+			message,
+			advice: `Look at \`git log ${config.target}\`, and undo what you do not want.`,
+		});
+	}
+	const request = requestIn(context, work);
+	if (request) return stop('question', request);
+
+	const { rework } = state;
+	const mustDiffer =
+		rework && rework.cause !== 'answer' && (rework.cause !== 'hook' || complaint !== undefined);
+	const hasChanged = mustDiffer
+		? tree !== rework.tree
+		: complaint !== undefined || (await hasOwnChanges(repo.root, call.target, head.commit));
+	if (!hasChanged) {
+		const refused = outcome.denials.length > 0 ? ` It was refused: ${outcome.denials.join('; ')}.` : '';
+		const open = rework ? ` Still open: ${rework.details.slice(0, 1000)}` : '';
+		const message = `${agent.label} changed nothing, and said: ${work.summary || outcome.text.slice(-500) || 'nothing'}.${refused}${open}`;
+		const advice = refused
+			? 'Add what it needs to `allow` in the config.'
+			: 'Make the card clearer, or do the change yourself in the worktree.';
+		return stop('unchanged', { code: 'no-change', message, advice });
+	}
+	if (complaint !== undefined) {
+		const details = `A commit hook refused the work.\n\n${fenced(complaint.slice(-12_000), 'text')}`;
+		return await sendBack(context, { cause: 'hook', details, tree }, ended(finished));
+	}
+	update(context, { ...ended(finished), rework: undefined });
+	return {
+		outcome: call.step === 'fix' ? 'fixed' : 'developed',
+		message: `${state.card.id}: ${agent.label}: ${summary}`,
+	};
+}
+
+/** One turn of the implementer: develop or fix. */
+export async function implement(context: StepContext, step: 'develop' | 'fix'): Promise<Outcome> {
+	const { repo, state, config } = context;
+	const agent = loadAgent(repo, state.call?.agent ?? implementerOf(state));
+	if (!state.call) {
+		const held = await holdIfDayIsSpent(repo, context.survey.config);
+		if (held) return { outcome: 'waiting', message: `${state.card.id} waits. ${held}` };
+		await ensureWorktree(context);
+		if (step === 'fix') await bringInTarget(context);
+		await provision(context);
+	}
+	const call = state.call ?? (await beginCall(context, step, agent, workArea(state)));
+	const outcome = await awaitCall(context, call, async () => ({
+		agent,
+		cwd: state.worktree,
+		prompt: workPrompt(context, agent, step),
+		schema: WORK_SCHEMA,
+		access: config.full_shell ? 'shell' : 'edit',
+		allowedCommands: allowedCommands(context),
+		model: state.card.model,
+		effort: state.card.effort,
+	}));
+	await clearDeadLocks(state.worktree, state.branch);
+	return outcome.status === 'ok'
+		? await takeIn(context, call, agent, outcome)
+		: await afterFailure(context, call, outcome);
+}

@@ -1,0 +1,103 @@
+import { LoopError } from '../../files/error';
+import type { Advance } from '../../git/advance';
+import { contains } from '../../git/refs';
+import { commitTree } from '../../git/trees';
+import { vetMessage } from '../../git/work';
+import {
+	buildCandidate,
+	checkCandidate,
+	describeFailures,
+	faultOf,
+	NOTHING_TO_MERGE,
+	requireHead,
+} from '../candidate';
+import { MOST_MISHAPS } from '../call';
+import { landingMessage } from '../commit-message';
+import { type Outcome, type StepContext, update } from '../context';
+import { blameTarget } from '../health';
+import { advanceTarget, land, recoverLanding } from '../land';
+import { giveUp, sendBack } from '../rework';
+import { fetchTarget, readTarget, type Target } from '../target';
+import { filesInTheWay } from '../waiting';
+
+/** A target that keeps moving is a busy team, not a fault, so it gets more tries than a mishap. */
+const MOST_RACES = 5 * MOST_MISHAPS;
+
+function report(context: StepContext, advance: Advance, target: Target, commit: string): Outcome {
+	const { state, config, card } = context;
+	if (advance.kind === 'moved') {
+		return {
+			outcome: 'merged',
+			message: `${card} landed on ${config.target} as ${commit.slice(0, 7)}.`,
+			details: { commit },
+		};
+	}
+	if (advance.kind === 'blocked') {
+		const { obstacles } = advance;
+		update(context, { waiting: { kind: 'files', obstacles, from: target.local, to: commit } });
+		return { outcome: 'blocked', message: filesInTheWay(card, obstacles), details: { obstacles } };
+	}
+	if (state.mishaps >= MOST_RACES) {
+		throw new LoopError(
+			'target-busy',
+			`${config.target} moved each time that the card was about to land`,
+			'Wait until it is quieter.',
+		);
+	}
+	update(context, { mishaps: state.mishaps + 1 });
+	return { outcome: 'target-moved', message: `${config.target} moved, so ${card} is checked again.` };
+}
+
+async function vettedMessage({ repo, state }: StepContext): Promise<string> {
+	const { message, complaint } = await vetMessage(
+		state.isCheckedOut ? state.worktree : repo.root,
+		landingMessage(state),
+	);
+	if (complaint === undefined) return message;
+	throw new LoopError(
+		'hook',
+		`The commit-msg hook refused the card's commit: ${complaint}`,
+		'Change `commit_message` to suit the hook.',
+	);
+}
+
+/**
+ * Lands the card as one commit. The step is due only for a verified head with a pass, and it applies the
+ * whitelist and the checks itself, to the very tree that lands.
+ */
+export async function merge(context: StepContext): Promise<Outcome> {
+	const { repo, state, config, card } = context;
+	const head = requireHead(context);
+	await recoverLanding(repo);
+	await fetchTarget(repo, config);
+	const target = await readTarget(repo, config);
+
+	// Pushed already, and cut off before the branch here could follow.
+	const pushed = state.landing?.commit;
+	if (pushed && config.remote && (await contains(repo.root, target.commit, pushed))) {
+		if (!(await contains(repo.root, pushed, target.local))) {
+			throw new LoopError(
+				'remote',
+				`${config.target} lacks ${card}, which is on the remote`,
+				`Pull ${config.target}.`,
+			);
+		}
+		return report(context, await advanceTarget(repo, config, target.local, pushed), target, pushed);
+	}
+
+	const candidate = await buildCandidate(context, target, head);
+	const fault = faultOf(context, candidate);
+	if (fault) return await sendBack(context, { ...fault, tree: head.tree });
+	if (candidate.changes.length === 0) return giveUp(context, NOTHING_TO_MERGE);
+	const checks = await checkCandidate(context, target, candidate.tree);
+	if (!checks.passed) {
+		const blamed = await blameTarget(context, target, checks);
+		if (blamed) return { outcome: 'waiting', message: `${card} waits, and spends no round. ${blamed}` };
+		const details = describeFailures(checks, `together with what has since landed on ${config.target}`);
+		return await sendBack(context, { cause: 'target', details, tree: head.tree });
+	}
+
+	const commit = await commitTree(repo.root, candidate.tree, [target.commit], await vettedMessage(context));
+	update(context, { landing: { commit, head: head.commit } });
+	return report(context, await land(repo, config, target, commit), target, commit);
+}

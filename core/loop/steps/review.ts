@@ -1,0 +1,122 @@
+import { join } from 'node:path';
+import { loadAgent } from '../../agents/spec';
+import { git } from '../../git/git';
+import { tipOf } from '../../git/refs';
+import { scratchCommit } from '../../git/trees';
+import { rewind, snapshot, type WorkArea } from '../../git/work';
+import { safeName } from '../../records/ids';
+import { now } from '../../records/time';
+import { makeCheckout, removeCheckout, worktreesFolder } from '../../workspace/checkout';
+import { type Call, isByHand } from '../../workspace/state';
+import { bullets } from '../../workspace/words';
+import { readVerdict, REVIEW_SCHEMA, type Verdict } from '../answers';
+import { holdIfDayIsSpent } from '../budget';
+import { afterFailure, awaitCall, beginCall } from '../call';
+import { requireHead } from '../candidate';
+import { type Outcome, type StepContext, update } from '../context';
+import { reviewPrompt } from '../prompts';
+import { giveUp, sendBack } from '../rework';
+import { ensureWorktree, workArea } from '../worktree';
+
+/** A hand worker's worktree is theirs, so their branch is read in a checkout of ours. */
+function readingArea({ repo, state, config }: StepContext): WorkArea {
+	if (!isByHand(state)) return workArea(state);
+	return { path: join(worktreesFolder(repo, config), `review-${safeName(state.card.id)}`), provided: [] };
+}
+
+/** Undoes whatever the reviewer changed, keeping it under a ref. Gives that ref, if it changed anything. */
+async function undoEdits(
+	{ repo, state }: StepContext,
+	call: Call,
+	area: WorkArea,
+): Promise<string | undefined> {
+	const [head, tree] = await Promise.all([tipOf(area.path, 'HEAD'), snapshot(area)]);
+	if (tree === call.tree && head.commit === call.commit) return undefined;
+	const ref = `refs/agent-loop/${call.runId}`;
+	await git(repo.root, ['update-ref', ref, await scratchCommit(repo.root, tree, [head.commit])]);
+	if (!isByHand(state)) await rewind(area, state.branch, call.commit, call.tree);
+	return ref;
+}
+
+/** Writes the reviewer's row. The verdict holds for this commit and no other. */
+async function recordVerdict(
+	context: StepContext,
+	call: Call,
+	author: string,
+	verdict: Verdict,
+): Promise<Outcome> {
+	const { repo, state, config } = context;
+	const { passed, summary, findings } = verdict;
+	const { commit, runId } = call;
+	const turn = {
+		author,
+		result: passed ? 'pass' : 'fail',
+		details: summary,
+		findings,
+		commit,
+		at: now(),
+		runId,
+	} as const;
+	const changes = {
+		turns: [...state.turns, turn],
+		verdict: { commit, reviewer: config.reviewer, passed },
+		call: undefined,
+		resume: undefined,
+	};
+	if (!passed) {
+		const details = `REVIEW-FAIL by ${author}: ${summary}\n\n${bullets(findings)}`.trim();
+		return await sendBack(
+			context,
+			{ cause: 'review', details, tree: (await tipOf(repo.root, commit)).tree },
+			changes,
+		);
+	}
+	update(context, { ...changes, mishaps: 0 });
+	return { outcome: 'review-pass', message: `${state.card.id}: REVIEW-PASS by ${author}: ${summary}` };
+}
+
+async function judge(context: StepContext, area: WorkArea): Promise<Outcome> {
+	const { repo, state, config } = context;
+	const agent = loadAgent(repo, state.call?.agent ?? config.reviewer);
+	const call = state.call ?? (await beginCall(context, 'review', agent, area));
+	const outcome = await awaitCall(context, call, async () => ({
+		agent,
+		cwd: area.path,
+		prompt: await reviewPrompt(context, agent, call.commit),
+		schema: REVIEW_SCHEMA,
+		access: 'read',
+		allowedCommands: [],
+	}));
+	const ended = { call: undefined, resume: undefined };
+	const edits = await undoEdits(context, call, area);
+	if (edits) {
+		const message = `The files changed while ${agent.label} reviewed them, so its verdict does not count.`;
+		const advice = `The changes are undone, and kept as ${edits}. Use a reviewer that only reads.`;
+		return giveUp(context, { code: 'reviewer-edited', message, advice }, ended);
+	}
+	if (outcome.status === 'failed') return await afterFailure(context, call, outcome);
+	const verdict = readVerdict(outcome.answer);
+	if (verdict) return await recordVerdict(context, call, agent.label, verdict);
+	const message = `${agent.label} gave no verdict: prose does not count as one.`;
+	return giveUp(
+		context,
+		{ code: 'no-verdict', message, advice: `Its words are in .agent/runs/${call.runId}.` },
+		ended,
+	);
+}
+
+export async function review(context: StepContext): Promise<Outcome> {
+	const { repo, state } = context;
+	const area = readingArea(context);
+	const byHand = isByHand(state);
+	if (!state.call) {
+		const held = await holdIfDayIsSpent(repo, context.survey.config);
+		if (held) return { outcome: 'waiting', message: `${state.card.id} waits. ${held}` };
+		await (byHand
+			? makeCheckout(repo, area.path, { commit: requireHead(context).commit })
+			: ensureWorktree(context));
+	}
+	const outcome = await judge(context, area);
+	if (byHand) await removeCheckout(repo, area.path);
+	return outcome;
+}

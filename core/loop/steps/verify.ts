@@ -1,0 +1,141 @@
+import { mergeBase, type Tip, tipOf } from '../../git/refs';
+import { commitTree, linesByFile, patchBetween, scratchCommit, withPathsFrom } from '../../git/trees';
+import { snapshot, stepTo } from '../../git/work';
+import { now } from '../../records/time';
+import { checksFor, recordPass, tryChecks } from '../../workspace/checks';
+import { readHandReceipt, receiptStamp } from '../../workspace/hand-receipt';
+import { filesWithMarkers, weakenedTests } from '../../workspace/inspection';
+import { type Evidence, writeReceipt } from '../../workspace/receipt';
+import { isByHand } from '../../workspace/state';
+import {
+	buildCandidate,
+	type Candidate,
+	checkCandidate,
+	describeFailures,
+	faultOf,
+	NOTHING_TO_MERGE,
+	requireHead,
+} from '../candidate';
+import { type Outcome, type StepContext, update } from '../context';
+import { blameTarget } from '../health';
+import { giveUp, sendBack } from '../rework';
+import { readTarget } from '../target';
+import { workArea } from '../worktree';
+
+/** Accepts a hand worker's receipt as their turn. An empty one, or one with a question, goes to a person. */
+function acceptReceipt(context: StepContext): Outcome | undefined {
+	const { repo, state, card } = context;
+	const seen = { receiptSeen: receiptStamp(repo, card)?.key };
+	const { isEmpty, question } = readHandReceipt(repo, card);
+	if (question)
+		return giveUp(
+			context,
+			{ code: 'question', message: `${state.owner} asks: ${question}`, advice: '' },
+			seen,
+		);
+	if (isEmpty) {
+		const advice = 'Find out what the card lacks.';
+		return giveUp(
+			context,
+			{ code: 'empty-receipt', message: `${state.owner} handed in an empty receipt.`, advice },
+			seen,
+		);
+	}
+	const result = state.rework ? 'fixed' : 'done';
+	const turn = {
+		author: String(state.owner),
+		result,
+		details: state.card.title,
+		commit: requireHead(context).commit,
+		at: now(),
+	} as const;
+	update(context, { ...seen, isHandedIn: true, rework: undefined, turns: [...state.turns, turn] });
+	return undefined;
+}
+
+/**
+ * An agent that runs the checks also gets whatever they rewrite, such as generated or formatted files.
+ * If the checks rewrite paths outside the whitelist without the agent's help, those leave the branch.
+ */
+async function dropRewritten(
+	context: StepContext,
+	target: Tip,
+	head: Tip,
+	candidate: Candidate,
+): Promise<string[]> {
+	const { repo, state, config } = context;
+	const { isClean, outside, changes } = candidate;
+	if (
+		!isClean ||
+		outside.length === 0 ||
+		outside.length === changes.length ||
+		isByHand(state) ||
+		!state.isCheckedOut
+	)
+		return [];
+	const tree = await withPathsFrom(repo.root, candidate.tree, target.commit, outside);
+	const checks = checksFor(state.card.acceptance, config);
+	const report = await tryChecks(context, await scratchCommit(repo.root, tree, [target.commit]), checks);
+	recordPass(context, tree, checks, report);
+	const dropped = outside.filter((path) => report.rewritten.includes(path));
+	if (dropped.length === 0 || (await snapshot(workArea(state))) !== head.tree) return [];
+	const trimmed = await withPathsFrom(
+		repo.root,
+		head.tree,
+		await mergeBase(repo.root, target.commit, head.commit),
+		dropped,
+	);
+	await stepTo(
+		state.worktree,
+		await commitTree(repo.root, trimmed, [head.commit], 'Leave out what the checks rewrite'),
+	);
+	return dropped;
+}
+
+/** A command that passes without the change proves nothing about it. This is found out once per card. */
+async function measureBaseline(context: StepContext, target: Tip): Promise<void> {
+	const { acceptance } = context.state.card;
+	if (context.state.baseline || acceptance.length === 0) return;
+	const { results } = await tryChecks(context, target.commit, acceptance);
+	context.state.baseline = results.map(({ command, passed }) => ({ command, passed }));
+}
+
+/** The whitelist and leftover markers, then the commands in a clean checkout, then the receipt. */
+export async function verify(context: StepContext): Promise<Outcome> {
+	const { repo, state, config, card } = context;
+	const refused = isByHand(state) && !state.isHandedIn ? acceptReceipt(context) : undefined;
+	if (refused) return refused;
+
+	const target = await readTarget(repo, config);
+	let head = requireHead(context);
+	let candidate = await buildCandidate(context, target, head);
+	const dropped = await dropRewritten(context, target, head, candidate);
+	if (dropped.length > 0) {
+		head = await tipOf(state.worktree, 'HEAD');
+		candidate = await buildCandidate(context, target, head);
+	}
+	const { changes, outside } = candidate;
+	if (changes.length === 0 && candidate.isClean) return giveUp(context, NOTHING_TO_MERGE);
+	const lines = linesByFile(await patchBetween(repo.root, target.tree, candidate.tree));
+	const evidence: Evidence = { changes, outside, dropped, weakened: weakenedTests(changes, lines) };
+
+	let fault = faultOf(context, candidate);
+	const marked = fault ? [] : await filesWithMarkers(repo.root, lines);
+	if (marked.length > 0)
+		fault = { cause: 'verify', details: `Conflict markers are left in ${marked.join(', ')}.` };
+	if (!fault) {
+		const report = (evidence.report = await checkCandidate(context, target, candidate.tree));
+		const blamed = report.passed ? undefined : await blameTarget(context, target, report);
+		if (blamed) return { outcome: 'waiting', message: `${card} waits, and spends no round. ${blamed}` };
+		if (report.passed) await measureBaseline(context, target);
+		else
+			fault = {
+				cause: 'verify',
+				details: describeFailures(report, `in a clean checkout of ${config.target} plus this card`),
+			};
+	}
+	writeReceipt(repo, state, evidence);
+	if (fault) return await sendBack(context, { ...fault, tree: head.tree });
+	update(context, { verified: { commit: head.commit, at: now() }, mishaps: 0 });
+	return { outcome: 'verified', message: `${card} passed its checks in a clean checkout.` };
+}

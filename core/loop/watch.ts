@@ -1,0 +1,160 @@
+import { join } from 'node:path';
+import { lockPath, openRepo, type Repo } from '../config/repo';
+import { digest } from '../files/digest';
+import { explain, type LoopError } from '../files/error';
+import { isLocked } from '../files/lock';
+import { watchFolders } from '../files/watch-folders';
+import { idKey } from '../records/ids';
+import { openFolder } from '../workspace/store';
+import { cardLock, describeDue, type DueStep } from './due';
+import { holdsFolder, recheckHolds } from './holds';
+import type { Step } from './next-step';
+import { schedule } from './schedule';
+import { markStuck, MOST_IDLE_EXECUTIONS } from './stuck';
+import { type Entry, type Survey, takeSurvey } from './survey';
+import { aim, fetchTarget } from './target';
+import { refreshViews } from './views';
+
+export interface WatchOptions {
+	pollSeconds: number;
+	/** Settles when the execution for this step has ended. */
+	onDue(step: DueStep): Promise<void>;
+	/** Called once for each problem. The watch goes on. */
+	onProblem(error: LoopError): void;
+}
+
+const SOON_MS = 1000;
+const FETCH_WHILE_RED_MS = 5 * 60_000;
+/** What we write ourselves, and what never makes a step due. */
+const NOISE = /^(BOARD\.md|events\.jsonl|\..*\.tmp|.*\.lock)$/;
+
+function foldersToWatch(repo: Repo): string[] {
+	const places = ['backlog', 'in-progress', 'done'].map((place) => join(repo.tasks, place));
+	const branches = repo.gitDir ? [join(repo.gitDir, 'refs', 'heads')] : [];
+	return [
+		repo.board,
+		repo.tasks,
+		...places,
+		repo.results,
+		repo.local,
+		openFolder(repo),
+		holdsFolder(repo),
+		...branches,
+	];
+}
+
+/** Looks at one repository whenever it may have changed, and keeps one execution in flight for each due card. */
+class BoardWatch {
+	private readonly folders = watchFolders((name) => NOISE.test(name ?? '') || this.lookIn(10));
+	private readonly inFlight = new Set<string>();
+	/** For each card, what it looked like at its last emission, and how many emissions left it like that. */
+	private readonly tries = new Map<string, { mark: string; count: number; notBefore: number }>();
+	private timer?: NodeJS.Timeout;
+	private nextLookAt = Infinity;
+	private looking: Promise<void> = Promise.resolve();
+	private isLookQueued = false;
+	private isClosed = false;
+	private hasStarted = false;
+	private lastProblem?: string;
+	private lastView?: string;
+	private lastFetchAt = Date.now();
+
+	constructor(
+		private readonly folder: string,
+		private readonly options: WatchOptions,
+	) {
+		this.lookIn(0);
+	}
+
+	async close(): Promise<void> {
+		this.isClosed = true;
+		clearTimeout(this.timer);
+		await this.looking;
+		this.folders.cover([]);
+	}
+
+	private lookIn(milliseconds: number): void {
+		if (this.isClosed || this.isLookQueued || Date.now() + milliseconds >= this.nextLookAt) return;
+		clearTimeout(this.timer);
+		this.nextLookAt = Date.now() + milliseconds;
+		this.timer = setTimeout(() => {
+			this.nextLookAt = Infinity;
+			this.isLookQueued = true;
+			this.looking = this.looking.then(() => this.look());
+		}, milliseconds);
+	}
+
+	private async look(): Promise<void> {
+		this.isLookQueued = false;
+		this.lookIn(this.options.pollSeconds * 1000);
+		try {
+			const repo = openRepo(this.folder);
+			this.folders.cover(foldersToWatch(repo));
+			// A restart is often how a person mends things.
+			if (!this.hasStarted) recheckHolds(repo);
+			this.hasStarted = true;
+			await this.actOn(await takeSurvey(repo));
+			this.lastProblem = undefined;
+		} catch (thrown) {
+			const error = explain(thrown);
+			if (error.message !== this.lastProblem && !this.isClosed) this.options.onProblem(error);
+			this.lastProblem = error.message;
+		}
+	}
+
+	private async actOn(survey: Survey): Promise<void> {
+		const { repo, entries, holds } = survey;
+		const { due } = schedule(survey);
+		const dueKeys = new Set([...due.keys()].map(({ card }) => idKey(card.id)));
+		for (const key of this.tries.keys()) if (!dueKeys.has(key)) this.tries.delete(key);
+		for (const [entry, step] of due) await this.emit(survey, entry, step);
+		if (entries.some(({ wait }) => wait?.isBrief)) this.lookIn(SOON_MS);
+		for (const { until } of holds) if (until) this.lookIn(Math.max(until - Date.now(), 0));
+		if (due.size > 0) return;
+
+		// Steps keep the views true. Without any, a person's edit to a card must show too.
+		const view = digest(
+			entries.map(({ card, file, wait }) => [card, file.file, wait]),
+			survey.problems,
+			holds,
+			survey.board.done.size,
+		);
+		if (view !== this.lastView && !isLocked(lockPath(repo, 'repo'))) {
+			await refreshViews(repo);
+			this.lastView = view;
+		}
+		// No step fetches while the board holds, and the mend may come from the remote.
+		if (holds.some(({ name }) => name === 'red') && Date.now() - this.lastFetchAt > FETCH_WHILE_RED_MS) {
+			this.lastFetchAt = Date.now();
+			await fetchTarget(repo, await aim(repo, survey.config));
+		}
+	}
+
+	private async emit({ repo }: Survey, entry: Entry, step: Step): Promise<void> {
+		const { id } = entry.card;
+		const key = idKey(id);
+		if (this.isClosed || this.inFlight.has(key)) return;
+		// Another process is at it. If that one dies, no file event tells us.
+		if (isLocked(cardLock(repo, id))) return this.lookIn(SOON_MS);
+		const mark = digest(step, entry.state?.revision, entry.head, entry.file.file);
+		const earlier = this.tries.get(key);
+		const count = earlier?.mark === mark ? earlier.count : 0;
+		if (earlier && count > 0 && Date.now() < earlier.notBefore)
+			return this.lookIn(earlier.notBefore - Date.now());
+		if (count >= MOST_IDLE_EXECUTIONS) {
+			this.tries.delete(key);
+			return await markStuck(repo, id, step);
+		}
+		this.inFlight.add(key);
+		const settle = () => {
+			this.tries.set(key, { mark, count: count + 1, notBefore: Date.now() + 200 * 2 ** count });
+			this.inFlight.delete(key);
+			this.lookIn(0);
+		};
+		this.options.onDue(describeDue(repo, entry, step)).then(settle, settle);
+	}
+}
+
+export function watchBoard(folder: string, options: WatchOptions): { close(): Promise<void> } {
+	return new BoardWatch(folder, options);
+}

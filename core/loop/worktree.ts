@@ -1,0 +1,101 @@
+import { existsSync } from 'node:fs';
+import { join } from 'node:path';
+import { LoopError } from '../files/error';
+import { git } from '../git/git';
+import { branchTip, contains, createBranch, deleteBranch, tipOf } from '../git/refs';
+import { commitTree, mergeCommits } from '../git/trees';
+import { dirtyPaths, snapshot, stepTo, type WorkArea } from '../git/work';
+import { checkoutOf } from '../git/worktree';
+import { lockPath } from '../config/repo';
+import { withLock } from '../files/lock';
+import { copyLocalFiles, makeCheckout, removeCheckout, setupKey } from '../workspace/checkout';
+import { howItEnded, runSetup } from '../workspace/command';
+import { type State, type StepContext, update } from './context';
+import { readTarget } from './target';
+
+export const workArea = ({ worktree, provided }: State): WorkArea => ({ path: worktree, provided });
+
+/** Makes the card's branch and worktree unless they exist. A branch that is already there is built upon. */
+export async function ensureWorktree(context: StepContext): Promise<void> {
+	const { repo, state } = context;
+	if (state.isCheckedOut && existsSync(join(state.worktree, '.git'))) return;
+	if (state.isCheckedOut && existsSync(state.worktree)) {
+		throw new LoopError(
+			'broken-worktree',
+			`${state.worktree} has lost its .git`,
+			'Save what you need from it and delete it.',
+		);
+	}
+	const existing = await branchTip(repo.root, state.branch);
+	const holder =
+		existing && (await withLock(lockPath(repo, 'repo'), () => checkoutOf(repo.root, state.branch)));
+	const isTaken = holder !== undefined && holder !== state.worktree;
+	const branch = isTaken ? `${state.branch}-${state.id}` : state.branch;
+	const isNew = !(isTaken ? await branchTip(repo.root, branch) : existing);
+	const { commit } = existing ?? (await readTarget(repo, state.config));
+	if (isNew) await createBranch(repo.root, branch, commit);
+	try {
+		await makeCheckout(repo, state.worktree, { branch });
+	} catch (error) {
+		await removeCheckout(repo, state.worktree).catch(() => {});
+		if (isNew) await deleteBranch(repo.root, branch, commit);
+		throw error;
+	}
+	update(context, { branch, isCheckedOut: true, setupKey: undefined, provided: [] });
+}
+
+/** Runs `copy` and `setup` when they are due, and notes what they leave, so that none of it is taken for the agent's. */
+export async function provision(context: StepContext): Promise<void> {
+	const { repo, state, config } = context;
+	const key = await setupKey(state.worktree, config);
+	if (key === state.setupKey) return;
+	const isFirst = state.setupKey === undefined && state.turns.length === 0;
+	// The first time, all that differs is left over from a setup that was cut off.
+	const before = isFirst ? [] : await dirtyPaths(state.worktree, 'normal');
+	const copied = await copyLocalFiles(repo, config, state.worktree);
+	const failed = await runSetup(state.worktree, context);
+	const after = config.setup.length > 0 ? await dirtyPaths(state.worktree, 'normal') : [];
+	const fresh = after.filter(({ path }) => !before.some((earlier) => earlier.path === path));
+	if (fresh.some(({ tracked }) => tracked) && !before.some(({ tracked }) => tracked)) {
+		await git(state.worktree, ['reset', '--quiet', '--hard']);
+	}
+	const made = fresh.flatMap(({ path, tracked }) =>
+		tracked || state.card.whitelist.includes(path) ? [] : path,
+	);
+	const provided = [...new Set([...state.provided, ...copied, ...made])];
+	update(context, { provided, setupKey: failed ? state.setupKey : key });
+	// Later on the card's own change may be the cause, and the agent can mend that.
+	if (failed && isFirst) {
+		const message = `The setup command \`${failed.command}\` failed (${howItEnded(failed)}): ${failed.output.slice(-2000)}`;
+		throw new LoopError('setup', message, `Make it work in a fresh checkout, such as ${state.worktree}.`);
+	}
+}
+
+/** Merges the target into the branch, leaving any markers for the agent. Uncommitted work comes first, and defers it. */
+export async function bringInTarget(context: StepContext): Promise<void> {
+	const { repo, state } = context;
+	const target = await readTarget(repo, state.config);
+	const head = await tipOf(state.worktree, 'HEAD');
+	if (await contains(repo.root, head.commit, target.commit)) return;
+	if ((await snapshot(workArea(state))) !== head.tree) return;
+	const { tree } = await mergeCommits(repo.root, head.commit, target.commit);
+	const message = `Merge branch '${state.config.target}' into ${state.branch}`;
+	const merge = await commitTree(repo.root, tree, [head.commit, target.commit], message);
+	update(context, { rework: state.rework && { ...state.rework, tree } });
+	await stepTo(state.worktree, merge);
+}
+
+/** Removes the worktree. Whatever was never committed goes onto the branch first. */
+export async function closeWorktree({ repo, state }: Pick<StepContext, 'repo' | 'state'>): Promise<void> {
+	if (!state.isCheckedOut) return;
+	const head = await branchTip(repo.root, state.branch);
+	if (head && existsSync(join(state.worktree, '.git'))) {
+		const tree = await snapshot(workArea(state));
+		const kept =
+			tree === head.tree ? undefined : await commitTree(repo.root, tree, [head.commit], 'Uncommitted work');
+		if (kept) await git(repo.root, ['update-ref', `refs/heads/${state.branch}`, kept, head.commit]);
+	}
+	// Saved first: a worktree that is half deleted must never be taken for work.
+	update({ repo, state }, { isCheckedOut: false });
+	await removeCheckout(repo, state.worktree);
+}

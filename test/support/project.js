@@ -1,0 +1,143 @@
+const { execFile, execFileSync } = require('node:child_process');
+const fs = require('node:fs');
+const path = require('node:path');
+const { renderCard } = require('../../dist/core/board/card-writer');
+const { openRepo } = require('../../dist/core/config/repo');
+const { dueSteps } = require('../../dist/core/loop/due');
+const { initProject } = require('../../dist/core/loop/init');
+const { runStep } = require('../../dist/core/loop/step');
+const { readEvents } = require('../../dist/core/records/events');
+const { tempFolder, writeFiles } = require('./folders');
+
+const CLI = path.join(__dirname, '../../dist/cli/main.js');
+
+const writesItsFile = ({ card, step, nth, write }) => {
+	write({ [`${card}.txt`]: `${step} ${nth}\n` });
+	return { summary: `${step} ${card}` };
+};
+const passes = () => ({ verdict: 'pass', summary: 'Sound', findings: [] });
+
+function gitIn(cwd, ...args) {
+	return execFileSync('git', args, { cwd, encoding: 'utf8', stdio: 'pipe' }).trimEnd();
+}
+
+/** Runs the real command, and gives `{code, stdout, stderr, json}`. */
+function runCli(args, options = {}) {
+	return new Promise((resolve) => {
+		execFile(
+			process.execPath,
+			[CLI, ...args],
+			{ maxBuffer: 2 ** 28, ...options },
+			(error, stdout, stderr) => {
+				const json = args.includes('--json') && stdout ? JSON.parse(stdout) : undefined;
+				resolve({ code: error ? (error.code ?? error.signal) : 0, stdout, stderr, json });
+			},
+		);
+	});
+}
+
+/**
+ * A real git repository with a board and two scripted agents, `implementer` and `reviewer`. An agent is a
+ * function that runs in another process, so it can use nothing but its argument; see scripted-agent.js.
+ * By default a card may change `<id>.txt` and checks that it exists, the implementer writes it, and the reviewer passes.
+ */
+async function makeProject({
+	files,
+	config,
+	cards = {},
+	implementer = writesItsFile,
+	reviewer = passes,
+	lang,
+} = {}) {
+	const home = tempFolder();
+	const root = writeFiles(path.join(home, 'repo'), { 'README.md': 'A project\n', ...files });
+	const notes = path.join(home, 'notes');
+	fs.mkdirSync(notes);
+	const git = (...args) => gitIn(root, ...args);
+	git('init', '--quiet', '--initial-branch=main');
+	fs.appendFileSync(path.join(root, '.git/config'), '[user]\nname = Test\nemail = test@example.com\n');
+	git('add', '--all');
+	git('commit', '--quiet', '--message=Start');
+	const repo = openRepo(root);
+	await initProject(repo, { lang });
+	let settings = { implementer: 'implementer', reviewer: 'reviewer' };
+
+	const project = {
+		home,
+		root,
+		repo,
+		notes,
+		git,
+		start: git('rev-parse', 'HEAD'),
+		path: (name) => path.join(root, name),
+		read: (name) => fs.readFileSync(path.resolve(root, name), 'utf8'),
+		exists: (name) => fs.existsSync(path.resolve(root, name)),
+		list: (name) => fs.readdirSync(path.resolve(root, name)).sort(),
+		write: (written) => void writeFiles(root, written),
+		commit(written, message = 'By a person') {
+			project.write(written);
+			git('add', '--', ...Object.keys(written));
+			git('commit', '--quiet', `--message=${message}`);
+		},
+		hook(name, script) {
+			writeFiles(root, { [`.git/hooks/${name}`]: `#!/bin/sh\n${script}\n` });
+			fs.chmodSync(project.path(`.git/hooks/${name}`), 0o755);
+		},
+		configure(changes) {
+			settings = { ...settings, ...changes };
+			const lines = Object.entries(settings).map(
+				([key, value]) => `${key}: ${JSON.stringify(value ?? null)}\n`,
+			);
+			fs.writeFileSync(repo.config, lines.join(''));
+		},
+		/** Adds or replaces a scripted agent. */
+		agent(id, script, fields = {}) {
+			const file = path.join(notes, `${id}.js`);
+			fs.writeFileSync(file, `module.exports = ${script};\n`);
+			const command = [process.execPath, path.join(__dirname, 'scripted-agent.js'), file, notes, root];
+			const spec = { agent_id: id, adapter_type: 'custom', command, ...fields };
+			project.write({ [`.agent/agents/external/${id}.yaml`]: JSON.stringify(spec) });
+		},
+		card(id, draft = {}) {
+			const usual = { id, title: `Card ${id}`, whitelist: [`${id}.txt`], commands: [`test -f ${id}.txt`] };
+			const text = typeof draft === 'string' ? draft : renderCard({ ...usual, ...draft }, lang ?? 'en');
+			project.write({ [`ai-orch/tasks/backlog/${id}.md`]: text });
+		},
+		signal: (name) => fs.writeFileSync(path.join(notes, name), ''),
+		/** Every agent call so far: `{agent, card, step, prompt, pid, at}`. */
+		calls() {
+			const log = path.join(notes, 'calls.jsonl');
+			return fs.existsSync(log)
+				? fs.readFileSync(log, 'utf8').split('\n').filter(Boolean).map(JSON.parse)
+				: [];
+		},
+		steps: (card) => project.calls().flatMap((call) => (!card || call.card === card ? call.step : [])),
+		events: (type) => readEvents(repo).events.filter((event) => !type || event.type === type),
+		/** The ids of the cards that have landed on a branch, oldest first. */
+		landed: (branch = 'main') =>
+			git('log', '--reverse', '--format=%(trailers:key=Agent-Loop-Card,valueonly)', branch)
+				.split('\n')
+				.filter(Boolean),
+		cli: (...args) => runCli([...args, '--repo', root]),
+		/** Does due steps, without n8n, until none is left or one of `stopAt` is next. Gives their results. */
+		async drain({ stopAt = [], only } = {}) {
+			const results = [];
+			for (let rounds = 0; rounds < 300; rounds++) {
+				const due = (await dueSteps(repo)).filter(
+					({ step, card }) => !stopAt.includes(step) && (!only || card === only),
+				);
+				if (due.length === 0) return results;
+				const done = await Promise.all(due.map(({ card, route }) => runStep(repo, card, [route])));
+				results.push(...done.filter(Boolean));
+			}
+			throw new Error(`The board never came to rest: ${JSON.stringify(results.at(-1))}`);
+		},
+	};
+	project.agent('implementer', implementer);
+	project.agent('reviewer', reviewer);
+	project.configure(config);
+	for (const [id, draft] of Object.entries(cards)) project.card(id, draft);
+	return project;
+}
+
+module.exports = { CLI, gitIn, makeProject, runCli };

@@ -1,0 +1,39 @@
+// A custom agent that stands in for the model: it logs the call, then runs the test's function.
+const { execSync } = require('node:child_process');
+const fs = require('node:fs');
+const path = require('node:path');
+const { until, writeFiles } = require('./folders');
+
+const [scriptFile, notes, root] = process.argv.slice(2);
+const { AGENT_LOOP_STEP: step, AGENT_LOOP_TASK: card, AGENT_LOOP_STATUS_FILE: statusFile } = process.env;
+const prompt = fs.readFileSync(0, 'utf8');
+const log = path.join(notes, 'calls.jsonl');
+const call = {
+	agent: path.basename(scriptFile, '.js'),
+	card,
+	step,
+	prompt,
+	pid: process.pid,
+	at: Date.now(),
+};
+fs.appendFileSync(log, `${JSON.stringify(call)}\n`);
+
+const calls = fs.readFileSync(log, 'utf8').trim().split('\n').map(JSON.parse);
+const turn = {
+	...call,
+	root,
+	notes,
+	statusFile,
+	fs,
+	/** 1 for this card's first call of this step. */
+	nth: calls.filter((earlier) => earlier.card === card && earlier.step === step).length,
+	write: (files) => void writeFiles('.', files),
+	sh: (command) => execSync(command, { encoding: 'utf8' }).trim(),
+	/** Blocks until the test calls `project.signal(name)`. */
+	waitFor: (name) => until(() => fs.existsSync(path.join(notes, name)), 300),
+};
+
+Promise.resolve(require(scriptFile)(turn)).then((answer) => {
+	if (answer !== undefined)
+		process.stdout.write(`${typeof answer === 'string' ? answer : JSON.stringify(answer)}\n`);
+});
