@@ -1,0 +1,37 @@
+import {
+	type IExecuteFunctions,
+	type INodeType,
+	type INodeTypeDescription,
+	NodeConnectionTypes,
+} from 'n8n-workflow';
+import { dueStep } from '../../core/loop/due';
+import { ROUTES } from '../../core/loop/next-step';
+import { loadOptions } from '../shared/drop-downs';
+import { cardField, repositoryField } from '../shared/fields';
+import { forEachItem } from '../shared/item-loop';
+
+export class AgentLoopRoute implements INodeType {
+	description: INodeTypeDescription = {
+		displayName: 'Agent Loop Route',
+		name: 'agentLoopRoute',
+		icon: { light: 'file:../icons/route.svg', dark: 'file:../icons/route.dark.svg' },
+		group: ['transform'],
+		version: 1,
+		subtitle: 'Route',
+		description: 'Send a card to the output for the step that it needs next',
+		defaults: { name: 'Agent Loop Route' },
+		// A tool has only its first output, so it could report nothing but claims.
+		usableAsTool: undefined,
+		inputs: [NodeConnectionTypes.Main],
+		outputs: ROUTES.map((route) => ({ type: NodeConnectionTypes.Main, displayName: route })),
+		properties: [repositoryField, cardField],
+	};
+
+	methods = { loadOptions };
+
+	async execute(this: IExecuteFunctions) {
+		const steps = await forEachItem(this, (item) => dueStep(item.repo, item.card()));
+		// A failed item has no route. From the first output n8n moves it to the error output, if there is one.
+		return ROUTES.map((route) => steps.filter(({ json }) => (json.route ?? ROUTES[0]) === route));
+	}
+}

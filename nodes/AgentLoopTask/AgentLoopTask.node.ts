@@ -1,0 +1,41 @@
+import {
+	type IExecuteFunctions,
+	type INodeType,
+	type INodeTypeDescription,
+	NodeConnectionTypes,
+} from 'n8n-workflow';
+import { agentCredentials } from '../shared/credentials';
+import { loadOptions } from '../shared/drop-downs';
+import { operationFields, runOperation } from '../shared/operation';
+import { add } from './add.operation';
+import { claim } from './claim.operation';
+import { claimByHand } from './claim-by-hand.operation';
+import { list } from './list.operation';
+import { retry } from './retry.operation';
+import { show } from './show.operation';
+
+const operations = [list, add, claim, claimByHand, retry, show];
+
+export class AgentLoopTask implements INodeType {
+	description: INodeTypeDescription = {
+		displayName: 'Agent Loop Task',
+		name: 'agentLoopTask',
+		icon: { light: 'file:../icons/task.svg', dark: 'file:../icons/task.dark.svg' },
+		group: ['transform'],
+		version: 1,
+		subtitle: '={{"Task: " + $parameter["operation"]}}',
+		description: "Add, read, claim and retry the task cards on a repository's board",
+		defaults: { name: 'Agent Loop Task' },
+		usableAsTool: true,
+		inputs: [NodeConnectionTypes.Main],
+		outputs: [NodeConnectionTypes.Main],
+		credentials: agentCredentials(operations),
+		properties: operationFields(operations),
+	};
+
+	methods = { loadOptions };
+
+	async execute(this: IExecuteFunctions) {
+		return await runOperation(this, operations);
+	}
+}

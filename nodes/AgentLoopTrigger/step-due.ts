@@ -1,0 +1,59 @@
+import type { INodeProperties, IRun, ITriggerFunctions } from 'n8n-workflow';
+import { allowedRepo } from '../../core/config/allowed-repos';
+import { dueSteps } from '../../core/loop/due';
+import { watchBoard } from '../../core/loop/watch';
+import { nodeError } from '../shared/error';
+import { chosenFolders, report, watchRepositories } from './watch-repositories';
+
+const POLL_SECONDS = 30;
+
+export const optionsField: INodeProperties = {
+	displayName: 'Options',
+	name: 'options',
+	type: 'collection',
+	placeholder: 'Add Option',
+	default: {},
+	options: [
+		{
+			displayName: 'Poll Interval (Seconds)',
+			name: 'pollSeconds',
+			type: 'number',
+			typeOptions: { minValue: 1 },
+			default: 30,
+			description:
+				'How often to look at the board when no file event arrives, as on some mounted volumes. A look starts no execution unless a step is due.',
+		},
+	],
+};
+
+function pollSeconds(trigger: ITriggerFunctions): number {
+	const seconds = Number(trigger.getNodeParameter('options.pollSeconds', POLL_SECONDS));
+	return seconds > 0 ? seconds : POLL_SECONDS;
+}
+
+export function watchDueSteps(trigger: ITriggerFunctions): () => Promise<void> {
+	return watchRepositories(trigger, (folder) =>
+		watchBoard(folder, {
+			pollSeconds: pollSeconds(trigger),
+			async onDue(step) {
+				const done = trigger.helpers.createDeferredPromise<IRun>();
+				trigger.emit([[{ json: { ...step } }]], undefined, done);
+				// It rejects when the execution is stopped or cannot start. n8n reports both, and either is an end.
+				await Promise.allSettled([done.promise]);
+			},
+			onProblem: (error) => report(trigger, error),
+		}),
+	);
+}
+
+/** A test from the editor gets one execution, which holds every step that is due now. */
+export async function emitDueStepsOnce(trigger: ITriggerFunctions): Promise<void> {
+	try {
+		const boards = await Promise.all(
+			chosenFolders(trigger).map(async (folder) => dueSteps(allowedRepo(folder))),
+		);
+		trigger.emit([boards.flat().map((step) => ({ json: { ...step } }))]);
+	} catch (error) {
+		throw nodeError(trigger.getNode(), error);
+	}
+}

@@ -1,0 +1,38 @@
+import {
+	type IExecuteFunctions,
+	type INodeType,
+	type INodeTypeDescription,
+	NodeConnectionTypes,
+} from 'n8n-workflow';
+import { loadOptions } from '../shared/drop-downs';
+import { operationFields, runOperation } from '../shared/operation';
+import { archive } from './archive.operation';
+import { escalate } from './escalate.operation';
+import { merge } from './merge.operation';
+import { status } from './status.operation';
+import { verify } from './verify.operation';
+
+const operations = [status, archive, escalate, merge, verify];
+
+export class AgentLoopWorkspace implements INodeType {
+	description: INodeTypeDescription = {
+		displayName: 'Agent Loop Workspace',
+		name: 'agentLoopWorkspace',
+		icon: { light: 'file:../icons/workspace.svg', dark: 'file:../icons/workspace.dark.svg' },
+		group: ['transform'],
+		version: 1,
+		subtitle: '={{"Workspace: " + $parameter["operation"]}}',
+		description: 'Verify, merge, archive or escalate the work on a card, and read its status',
+		defaults: { name: 'Agent Loop Workspace' },
+		usableAsTool: true,
+		inputs: [NodeConnectionTypes.Main],
+		outputs: [NodeConnectionTypes.Main],
+		properties: operationFields(operations),
+	};
+
+	methods = { loadOptions };
+
+	async execute(this: IExecuteFunctions) {
+		return await runOperation(this, operations);
+	}
+}

@@ -1,0 +1,31 @@
+import type { IDataObject, IExecuteFunctions, INodeExecutionData } from 'n8n-workflow';
+import { nodeError } from './error';
+import { Item } from './item';
+
+/**
+ * Does the work for each input item in turn, and outputs each result with the repository's path.
+ * Work that gives nothing outputs no item.
+ */
+export async function forEachItem(
+	node: IExecuteFunctions,
+	work: (item: Item) => Promise<object | undefined>,
+): Promise<INodeExecutionData[]> {
+	const results: INodeExecutionData[] = [];
+	for (const index of node.getInputData().keys()) {
+		// n8n does not wait for a stopped node, so the remaining items would start work that nobody sees.
+		if (node.getExecutionCancelSignal()?.aborted) break;
+		const pairedItem = { item: index };
+		try {
+			const item = new Item(node, index);
+			const result = await work(item);
+			if (result) results.push({ json: { repo: item.repo.root, ...result } as IDataObject, pairedItem });
+		} catch (cause) {
+			const error = nodeError(node.getNode(), cause, index);
+			if (!node.continueOnFail()) throw error;
+			// n8n reduces a failed item to its error's message, so the advice has to travel inside it.
+			error.message = [error.message, error.description].filter(Boolean).join('. ');
+			results.push({ json: { error: error.message }, error, pairedItem });
+		}
+	}
+	return results;
+}

@@ -1,0 +1,202 @@
+// Runs workflows on n8n's own engine in this process: the real nodes, with no server and no database.
+const { EventEmitter } = require('node:events');
+const path = require('node:path');
+const { ExecutionLifecycleHooks, TriggerContext, WorkflowExecute } = require('n8n-core');
+const { createRunExecutionData, Workflow } = require('n8n-workflow');
+const { openRepo } = require('../../dist/core/config/repo');
+const { boardActivity } = require('../../dist/core/loop/activity');
+const manifest = require('../../package.json');
+const shippedWorkflow = require('../../workflows/agent-loop.json');
+const { until } = require('./folders');
+
+const TRIGGER = `${manifest.name}.agentLoopTrigger`;
+const ownNodes = manifest.n8n.nodes.map((file) => new (Object.values(require(`../../${file}`))[0])());
+
+const types = {
+	...Object.fromEntries(ownNodes.map((node) => [`${manifest.name}.${node.description.name}`, node])),
+	'n8n-nodes-base.stickyNote': { description: { properties: [], inputs: [], outputs: [] } },
+};
+const nodeTypes = { getByNameAndVersion: (type) => types[type] };
+
+const listed = [];
+
+/** Lists folders in AGENT_LOOP_REPOS until the returned function is called. Workflows may overlap in time. */
+function allow(folders) {
+	const publish = () => (process.env.AGENT_LOOP_REPOS = listed.flat().join(path.delimiter));
+	const entry = [...folders];
+	listed.push(entry);
+	publish();
+	return () => {
+		if (listed.includes(entry)) listed.splice(listed.indexOf(entry), 1);
+		publish();
+	};
+}
+
+function load(definition) {
+	return new Workflow({ ...JSON.parse(JSON.stringify(definition)), active: true, nodeTypes });
+}
+
+function serverData(workflow, mode, credentials = {}) {
+	return {
+		hooks: new ExecutionLifecycleHooks(mode, '1', workflow),
+		credentialsHelper: { getDecrypted: async (_data, _reference, type) => credentials[type] },
+		webhookWaitingBaseUrl: 'http://127.0.0.1/webhook-waiting',
+		formWaitingBaseUrl: 'http://127.0.0.1/form-waiting',
+		currentNodeExecutionIndex: 0,
+	};
+}
+
+/** One execution from a node on. `outputs` holds the items that each node put on each of its outputs. */
+async function execute(workflow, node, main, { mode = 'trigger', credentials, signal }) {
+	const start = createRunExecutionData({
+		executionData: { nodeExecutionStack: [{ node, data: { main }, source: null }] },
+	});
+	const running = new WorkflowExecute(
+		serverData(workflow, mode, credentials),
+		mode,
+		start,
+	).processRunExecutionData(workflow);
+	const stop = () => running.cancel();
+	signal?.addEventListener('abort', stop);
+	const run = await running;
+	signal?.removeEventListener('abort', stop);
+	const { runData, error, lastNodeExecuted } = run.data.resultData;
+	const outputs = Object.entries(runData).map(([name, [first]]) => [name, first.data?.main ?? []]);
+	return { status: run.status, error, node: lastNodeExecuted, outputs: Object.fromEntries(outputs) };
+}
+
+/**
+ * Activates a workflow, by default the shipped one, through its real Trigger node.
+ *
+ * `executions` gains `{card, step, route, status, error, node, result, outputs}` as each one ends, where `node`
+ * is the last node that ran and `result` its first item. `problems` gains what the trigger reports.
+ * `close()` deactivates the workflow and stops what is running, as the Stop button does.
+ *
+ * Options: `workflow`, `pollSeconds`, `credentials` by type, and `repos` to list in place of `repoRoot`.
+ * With no `repoRoot` the trigger watches all of those.
+ */
+async function startWorkflow(repoRoot, options = {}) {
+	const { workflow: definition = shippedWorkflow, repos = [repoRoot], pollSeconds, credentials } = options;
+	const workflow = load(definition);
+	const node = Object.values(workflow.nodes).find(({ type }) => type === TRIGGER);
+	node.parameters.repository = repoRoot ?? '';
+	if (pollSeconds) node.parameters.options = { pollSeconds };
+	if (credentials)
+		for (const each of Object.values(workflow.nodes)) each.credentials = references(credentials);
+
+	const executions = [];
+	const problems = [];
+	const inFlight = new Set();
+	const stop = new AbortController();
+	EventEmitter.setMaxListeners(0, stop.signal);
+
+	function emit(main, _response, done) {
+		const { card, step, route } = main[0][0].json;
+		const running = execute(workflow, node, main, { credentials, signal: stop.signal }).then((execution) => {
+			const result = execution.outputs[execution.node]?.flat()[0]?.json;
+			executions.push({ card, step, route, ...execution, result });
+			inFlight.delete(running);
+			done.resolve(execution);
+		});
+		inFlight.add(running);
+	}
+
+	const unlist = allow(repos);
+	const report = (error) => problems.push(error);
+	const data = serverData(workflow, 'trigger');
+	const context = new TriggerContext(
+		workflow,
+		node,
+		data,
+		'trigger',
+		'activate',
+		emit,
+		undefined,
+		report,
+		{},
+	);
+	const { closeFunction } = await types[TRIGGER].trigger.call(context);
+
+	/** Waits until no step is due and no execution is running. */
+	async function idle(seconds = 100) {
+		const repo = openRepo(repoRoot);
+		await until(
+			async () => inFlight.size === 0 && !(await boardActivity(repo)).busy && inFlight.size === 0,
+			seconds,
+		);
+	}
+
+	async function close() {
+		const closed = closeFunction();
+		stop.abort();
+		await Promise.all([closed, ...inFlight]);
+		unlist();
+	}
+
+	return { executions, problems, idle, close };
+}
+
+/** Runs the workflow until the board is idle. It takes the options of `startWorkflow`, and `seconds` to wait. */
+async function runUntilIdle(repoRoot, options = {}) {
+	const { executions, problems, idle, close } = await startWorkflow(repoRoot, options);
+	try {
+		await idle(options.seconds);
+	} catch (cause) {
+		const trail = executions.map(
+			({ card, step, error, result }) => `${card} ${step}: ${error?.message ?? result?.outcome}`,
+		);
+		throw new Error(
+			['The board did not become idle', ...trail, ...problems.map(({ message }) => message)].join('\n'),
+			{ cause },
+		);
+	} finally {
+		await close();
+	}
+	return { executions, problems };
+}
+
+function references(credentials) {
+	return Object.fromEntries(Object.keys(credentials).map((type) => [type, { id: type, name: type }]));
+}
+
+/**
+ * Runs one node, such as `agentLoopTask`, on items given as plain objects, as a test from the editor does.
+ * Gives `{status, error, items, outputs}`: `items` is the JSON on the first output, `outputs` all items in full.
+ *
+ * Options: `onError`, `credentials` by type, `signal` to stop it, and `repos` to list in AGENT_LOOP_REPOS
+ * (by default, those that the parameters and the items name).
+ */
+async function runNode(type, parameters, items = [{}], options = {}) {
+	const named = [parameters.repository, ...items.map(({ repo }) => repo)].filter(Boolean);
+	const { repos = named, onError, credentials = {}, signal } = options;
+	const node = {
+		name: 'Node',
+		type: type.includes('.') ? type : `${manifest.name}.${type}`,
+		typeVersion: 1,
+		position: [0, 0],
+		parameters,
+		onError,
+		credentials: references(credentials),
+	};
+	const workflow = load({
+		id: 'oneNode',
+		nodes: [node],
+		connections: {},
+		settings: { executionOrder: 'v1' },
+	});
+	const unlist = allow(repos);
+	const main = [items.map((json) => ({ json }))];
+	const execution = await execute(workflow, workflow.nodes.Node, main, {
+		mode: 'manual',
+		credentials,
+		signal,
+	}).finally(unlist);
+	const {
+		status,
+		error,
+		outputs: { Node: outputs = [] },
+	} = execution;
+	return { status, error, outputs, items: (outputs[0] ?? []).map(({ json }) => json) };
+}
+
+module.exports = { allow, ownNodes, runNode, runUntilIdle, shippedWorkflow, startWorkflow };
