@@ -13,7 +13,7 @@ export const claimByHand: Operation = {
 			type: 'string',
 			required: true,
 			default: '',
-			placeholder: 'e.g. session-2',
+			placeholder: 'e.g. terminal-2',
 			description: "Who takes the card. The name becomes part of the card's file name.",
 		},
 	],
