@@ -1,0 +1,124 @@
+const { once } = require('node:events');
+const http = require('node:http');
+const shipped = require('../../workflows/agent-loop.json');
+const { chromiumPath, openEditor } = require('../support/browser');
+const { startN8n } = require('../support/n8n');
+const { tempFolder, writeFiles } = require('../support/folders');
+
+const WARNINGS = '[data-test-id=node-issues], [data-test-id=node-not-installed]';
+const ours = shipped.nodes.filter(({ type }) => type.startsWith('n8n-nodes-agent-loop.'));
+
+let n8n;
+let repo;
+
+beforeAll(async () => {
+	repo = writeFiles(tempFolder(), { 'ai-orch/x': '' }); //REPO
+	n8n = await startN8n({ repos: [repo] });
+}, 1_200_000);
+
+(chromiumPath ? describe : describe.skip)('the editor (needs chromium on PATH)', () => {
+	let editor;
+	let page;
+	const byId = (id) => page.locator(`[data-test-id="${id}"]`);
+	const onCanvas = (name) => byId('canvas-node').and(page.locator(`[data-node-name="${name}"]`));
+
+	async function open(id) {
+		await page.goto(`/workflow/${id}`);
+		await onCanvas(ours.at(-1).name).waitFor();
+	}
+
+	async function openPanel(name) {
+		// A checklist of n8n's may lie over the canvas.
+		await onCanvas(name).locator('img').dispatchEvent('dblclick');
+		await byId('node-parameters').waitFor();
+	}
+
+	beforeAll(async () => {
+		editor = await openEditor(n8n);
+		page = editor.page;
+	});
+	afterAll(() => editor?.close());
+
+	test('opens the workflow with every node known, drawn and wired, and no warning', async () => {
+		await open(shipped.id);
+		for (const { name } of ours) {
+			await onCanvas(name)
+				.locator('img')
+				.evaluate((icon) => icon.decode());
+		}
+		expect(await byId('edge').count()).toBe(ours.length - 1);
+		expect(await byId('sticky').innerText()).toContain('Start here');
+		expect(await page.locator(WARNINGS).count()).toBe(0);
+		expect(await page.locator('.el-notification').count()).toBe(0);
+	});
+
+	test('does warn of an unknown node and of an empty required field', async () => {
+		const faults = {
+			'Merge the card': { type: 'n8n-nodes-agent-loop.missing' },
+			'Claim the card': { parameters: { operation: 'claimByHand' } },
+		};
+		const nodes = shipped.nodes.map((node) => ({ ...node, ...faults[node.name] }));
+		const body = { name: 'Faulty', nodes, connections: shipped.connections };
+		await open((await n8n.api('/workflows', { method: 'POST', body })).id);
+		for (const name of Object.keys(faults)) await onCanvas(name).locator(WARNINGS).waitFor();
+		expect(await page.locator(WARNINGS).count()).toBe(2);
+	});
+
+	test("fills every node's panel, with no field in error", async () => {
+		await open(shipped.id);
+		for (const { name } of ours) {
+			await openPanel(name);
+			await page.waitForFunction(() =>
+				/From the Input Item|All Listed/.test(
+					globalThis.document.querySelector('[data-test-id=parameter-input-repository] input')?.value,
+				),
+			);
+			expect(await byId('parameter-issues').count()).toBe(0);
+			await byId('ndv-close-button').click();
+		}
+		expect(await page.locator(WARNINGS).count()).toBe(0);
+	});
+
+	test('offers the listed repository and its cards', async () => {
+		await open(shipped.id);
+		await openPanel('Merge the card');
+		for (const [field, choice] of [
+			['card', 'T-001'],
+			['repository', repo],
+		]) {
+			await byId(`parameter-input-${field}`).click();
+			await page.getByRole('option', { name: choice }).waitFor();
+			expect(await page.getByRole('option', { name: 'From the Input Item' }).first().isVisible()).toBe(true);
+			await page.getByRole('option', { name: 'From the Input Item' }).first().click();
+		}
+	});
+});
+
+describe("a credential's test", () => {
+	const requests = [];
+	const standIn = http.createServer(({ url, headers }, response) => {
+		requests.push({ url, ...headers });
+		const accepted = headers['x-api-key'] === 'right' || headers.authorization === 'Bearer right';
+		response.writeHead(accepted ? 200 : 401, { 'content-type': 'application/json' }).end('{"data":[]}');
+	});
+	beforeAll(() => once(standIn.listen(0, '127.0.0.1'), 'listening'));
+	afterAll(() => standIn.close());
+
+	async function tryCredential(type, fields, basePath) {
+		const data = { ...fields, baseUrl: `http://127.0.0.1:${standIn.address().port}${basePath}` };
+		const { id } = await n8n.api('/credentials', { method: 'POST', body: { name: type, type, data } });
+		const body = { credentials: { id, name: type, type, data } };
+		return (await n8n.api('/credentials/test', { method: 'POST', body })).status;
+	}
+
+	test.each([
+		['agentLoopClaudeCodeApi', 'apiKey', '', { method: 'apiKey' }, 'authorization'],
+		['agentLoopClaudeCodeApi', 'oauthToken', '/', { method: 'oauthToken', apiKey: 'old' }, 'x-api-key'],
+		['agentLoopCodexApi', 'apiKey', '/v1', {}, 'x-api-key'],
+	])('of %s tells a right %s from a wrong one', async (type, secret, basePath, fields, unusedHeader) => {
+		expect(await tryCredential(type, { ...fields, [secret]: 'right' }, basePath)).toBe('OK');
+		expect(requests.at(-1).url).toBe('/v1/models');
+		expect(requests.at(-1)[unusedHeader]).toBeUndefined();
+		expect(await tryCredential(type, { ...fields, [secret]: 'wrong' }, basePath)).toBe('Error');
+	});
+});
