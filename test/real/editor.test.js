@@ -3,7 +3,7 @@ const http = require('node:http');
 const shipped = require('../../workflows/agent-loop.json');
 const { chromiumPath, openEditor } = require('../support/browser');
 const { startN8n } = require('../support/n8n');
-const { tempFolder, writeFiles } = require('../support/folders');
+const { makeProject } = require('../support/project');
 
 const WARNINGS = '[data-test-id=node-issues], [data-test-id=node-not-installed]';
 const ours = shipped.nodes.filter(({ type }) => type.startsWith('n8n-nodes-agent-loop.'));
@@ -12,7 +12,8 @@ let n8n;
 let repo;
 
 beforeAll(async () => {
-	repo = writeFiles(tempFolder(), { 'ai-orch/x': '' }); //REPO
+	// With no command the card is blocked, so the board stays idle.
+	repo = (await makeProject({ cards: { 'T-001': { commands: [] } } })).root;
 	n8n = await startN8n({ repos: [repo] });
 }, 1_200_000);
 

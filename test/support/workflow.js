@@ -199,4 +199,4 @@ async function runNode(type, parameters, items = [{}], options = {}) {
 	return { status, error, outputs, items: (outputs[0] ?? []).map(({ json }) => json) };
 }
 
-module.exports = { allow, ownNodes, runNode, runUntilIdle, shippedWorkflow, startWorkflow };
+module.exports = { runNode, runUntilIdle, shippedWorkflow, startWorkflow };
