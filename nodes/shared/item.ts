@@ -38,7 +38,7 @@ export class Item {
 	}
 
 	/** A drop-down's value, or undefined where it is not set. */
-	choice<Choice extends string>(name: string, choices: Choice[]): Choice | undefined {
+	choice<const Choice extends string>(name: string, choices: readonly Choice[]): Choice | undefined {
 		const value = this.text(name);
 		const choice = choices.find((candidate) => candidate === value);
 		if (choice || !value) return choice;
