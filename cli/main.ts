@@ -4,6 +4,7 @@ import { packageVersion } from '../core/files/package';
 import { registerInit } from './commands/init';
 import { registerStatus } from './commands/status';
 import { registerTask } from './commands/task';
+import { registerUp } from './commands/up';
 
 const WRONG_USAGE = 2;
 
@@ -13,7 +14,7 @@ const program = new Command('agent-loop')
 	.showHelpAfterError('(add --help to see how it is used)')
 	.exitOverride();
 
-for (const register of [registerInit, registerTask, registerStatus]) register(program);
+for (const register of [registerInit, registerUp, registerTask, registerStatus]) register(program);
 
 // A reader such as `head` may close the pipe early.
 process.stdout.on('error', () => process.exit());

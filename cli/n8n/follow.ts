@@ -1,0 +1,86 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import type { Repo } from '../../core/config/repo';
+import { explain, LoopError } from '../../core/files/error';
+import { boardActivity, type Activity } from '../../core/loop/activity';
+import { readEvents } from '../../core/records/events';
+import type { Server } from './server';
+import { whyNotRunning, type Workflow } from './workflows';
+
+export interface Following {
+	repo: Repo;
+	server: Server;
+	workflow: Workflow;
+	/** Where the event log ended before n8n started. */
+	offset: number;
+	signal: AbortSignal;
+	say(line: string): void;
+}
+
+const LOOK_MS = 250;
+const LOOKS_PER_WORKFLOW_CHECK = 12;
+
+export function describeIdle({ allDone, waiting }: Activity): string {
+	if (allDone) return 'Every card is done.';
+	return [
+		'No step is due, and these cards wait:',
+		...waiting.map(({ card, reason }) => `  ${card}: ${reason}`),
+	].join('\n');
+}
+
+/** Prints the events that are new, and tells whether there were any. */
+function printEvents(following: Following): boolean {
+	const { events, offset } = readEvents(following.repo, following.offset);
+	following.offset = offset;
+	for (const { at, message } of events)
+		following.say(`${new Date(at).toTimeString().slice(0, 8)}  ${message}`);
+	return events.length > 0;
+}
+
+async function requireRunningWorkflow({ server, workflow }: Following): Promise<void> {
+	const why = await whyNotRunning(server.api, workflow.id).catch(async (error: unknown) => {
+		// A dying n8n drops the connection a moment before we hear of its end.
+		await sleep(LOOK_MS);
+		server.requireAlive();
+		throw error;
+	});
+	if (why === undefined) return;
+	throw new LoopError(
+		'workflow-not-running',
+		`No step can be taken, because the workflow "${workflow.name}" ${why}`,
+		'While `agent-loop up` runs, open it in n8n and publish it. Or delete it there: the next start imports it anew.',
+	);
+}
+
+/** Prints a line per step until no step is due or running. */
+export async function followUntilIdle(following: Following): Promise<Activity> {
+	for (let look = 0; ; look++) {
+		following.server.requireAlive();
+		const activity = await boardActivity(following.repo);
+		printEvents(following);
+		if (!activity.busy) return activity;
+		if (look % LOOKS_PER_WORKFLOW_CHECK === 0) await requireRunningWorkflow(following);
+		await sleep(LOOK_MS, undefined, { signal: following.signal });
+	}
+}
+
+/** Prints a line per step, and says when the board comes to rest. What the user can mend meanwhile is no reason to end. */
+export async function followForever(following: Following): Promise<never> {
+	const { repo, server, signal, say } = following;
+	await requireRunningWorkflow(following).catch((error: unknown) => say(explain(error).sentence));
+	let said: string | undefined;
+	for (;;) {
+		server.requireAlive();
+		if (printEvents(following) || said === undefined) {
+			const rest = await boardActivity(repo).then(
+				(activity) => (activity.busy ? undefined : describeIdle(activity)),
+				(error: unknown) => explain(error).sentence,
+			);
+			if (rest !== undefined && rest !== said) {
+				printEvents(following);
+				say(`${rest}\nWatching for cards. Ctrl-C stops n8n.`);
+			}
+			said = rest;
+		}
+		await sleep(LOOK_MS, undefined, { signal });
+	}
+}

@@ -1,0 +1,94 @@
+import { existsSync } from 'node:fs';
+import { join } from 'node:path';
+import { lockPath, type Repo } from '../../core/config/repo';
+import { LoopError } from '../../core/files/error';
+import { readJson, writeJson } from '../../core/files/json';
+import { withLockIfFree } from '../../core/files/lock';
+import { removeFile } from '../../core/files/write';
+import { boardActivity, type Activity } from '../../core/loop/activity';
+import { initProject } from '../../core/loop/init';
+import { endOfEvents } from '../../core/records/events';
+import { followForever, followUntilIdle } from './follow';
+import { ownerFile } from './owner';
+import { ensureRuntime } from './runtime';
+import { startServer, type Server } from './server';
+import { mainWorkflow } from './workflows';
+
+export interface Launch {
+	repo: Repo;
+	port?: number;
+	untilIdle: boolean;
+	say(line: string): void;
+}
+
+const STOP_SIGNALS = ['SIGINT', 'SIGTERM', 'SIGHUP'] as const;
+
+const n8nFolder = (repo: Repo) => join(repo.local, 'n8n');
+const addressFile = (repo: Repo) => join(n8nFolder(repo), 'address.json');
+
+function announce({ repo, say }: Launch, { url, owner }: Server, workflowId: string): void {
+	writeJson(addressFile(repo), { version: 1, url });
+	say(`n8n is running at ${url}/workflow/${workflowId}`);
+	// Output that is piped tends to end up in a log.
+	const password = process.stdout.isTTY ? owner.password : `in ${ownerFile(n8nFolder(repo))}`;
+	say(`Sign in as ${owner.email} with the password ${password}`);
+}
+
+/** Gives the idle board, or undefined if a signal came first. */
+async function serve(launch: Launch): Promise<Activity | undefined> {
+	const { repo, port, untilIdle, say } = launch;
+	const { env } = process;
+	const runtime = await ensureRuntime({ env, say });
+	const workflow = mainWorkflow();
+	const offset = endOfEvents(repo);
+
+	const stopping = new AbortController();
+	const { signal } = stopping;
+	// Not `once`: under npm, Ctrl-C arrives twice.
+	for (const name of STOP_SIGNALS) process.on(name, () => stopping.abort());
+
+	let server: Server | undefined;
+	try {
+		say(`Starting n8n for ${repo.root}`);
+		const folder = n8nFolder(repo);
+		server = await startServer({
+			runtime,
+			folder,
+			repos: [repo.root],
+			workflows: [workflow],
+			env,
+			port,
+			signal,
+		});
+		announce(launch, server, workflow.id);
+		const follow = untilIdle ? followUntilIdle : followForever;
+		return await follow({ repo, server, workflow, offset, signal, say });
+	} catch (error) {
+		if (signal.aborted) return undefined;
+		throw error;
+	} finally {
+		await server?.stop();
+		removeFile(addressFile(repo));
+	}
+}
+
+/** Runs n8n on one repository. `idle` is the board as it came to rest, and is absent if a signal ended the run. */
+export async function launchN8n(launch: Launch): Promise<{ idle?: Activity }> {
+	const { repo, untilIdle, say } = launch;
+	const outcome = await withLockIfFree(lockPath(repo, 'up'), async () => {
+		removeFile(addressFile(repo));
+		if (!existsSync(repo.board)) {
+			await initProject(repo, {});
+			say(`Made a board in ${repo.board}`);
+		}
+		const activity = await boardActivity(repo);
+		return { idle: untilIdle && !activity.busy ? activity : await serve(launch) };
+	});
+	if (outcome) return outcome;
+	const url = readJson<{ url: string }>(addressFile(repo))?.url;
+	throw new LoopError(
+		'already-up',
+		`Another \`agent-loop up\` is running on ${repo.root}${url ? `, at ${url}` : ''}`,
+		'Use that one, or stop it first.',
+	);
+}
