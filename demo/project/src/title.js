@@ -1,0 +1,1 @@
+exports.tidyTitle = (title) => title.trim().replace(/\s+/g, ' ');

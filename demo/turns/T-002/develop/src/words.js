@@ -1,0 +1,1 @@
+exports.countWords = (text) => text.trim().split(/\s+/).length;

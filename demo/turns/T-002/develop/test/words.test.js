@@ -1,0 +1,7 @@
+const assert = require('node:assert/strict');
+const { test } = require('node:test');
+const { countWords } = require('../src/words');
+
+test('words are separated by any white space', () => {
+	assert.equal(countWords('one  two\nthree'), 3);
+});

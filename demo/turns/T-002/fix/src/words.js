@@ -1,0 +1,1 @@
+exports.countWords = (text) => text.match(/\S+/g)?.length ?? 0;

@@ -1,0 +1,1 @@
+exports.excerpt = (text, limit) => (text.length <= limit ? text : `${text.slice(0, limit)}…`);
