@@ -157,7 +157,7 @@ test('stopping the execution ends the agent, and starts none for the items after
 	const { pid } = await until(() => project.calls()[0]);
 	stop.abort();
 	expect((await running).status).toBe('canceled');
-	await until(() => project.events().some(({ step }) => step === 'develop'));
+	await until(() => project.events().some(({ step, type }) => step === 'develop' && type !== 'started'));
 	expect(() => process.kill(pid, 0)).toThrow();
 	expect(project.calls()).toHaveLength(1);
 });

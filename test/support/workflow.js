@@ -1,4 +1,6 @@
 // Runs workflows on n8n's own engine in this process: the real nodes, with no server and no database.
+process.env.N8N_LOG_LEVEL ??= 'silent';
+
 const { EventEmitter } = require('node:events');
 const path = require('node:path');
 const { ExecutionLifecycleHooks, TriggerContext, WorkflowExecute } = require('n8n-core');
@@ -39,7 +41,10 @@ function load(definition) {
 function serverData(workflow, mode, credentials = {}) {
 	return {
 		hooks: new ExecutionLifecycleHooks(mode, '1', workflow),
-		credentialsHelper: { getDecrypted: async (_data, _reference, type) => credentials[type] },
+		credentialsHelper: {
+			isCredentialUsableByNode: () => true,
+			getDecrypted: async (_data, _reference, type) => credentials[type],
+		},
 		webhookWaitingBaseUrl: 'http://127.0.0.1/webhook-waiting',
 		formWaitingBaseUrl: 'http://127.0.0.1/form-waiting',
 		currentNodeExecutionIndex: 0,
