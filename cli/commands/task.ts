@@ -13,6 +13,7 @@ import {
 } from '../../core/loop/tasks';
 import { columns } from '../columns';
 import { action, collect, defineCommand } from '../command';
+import { registerSteering } from './task-steering';
 
 const stateOf = (card: Card) => (card.escalated ? 'escalated' : card.state);
 
@@ -132,5 +133,6 @@ export function registerTask(program: Command): Command {
 			return { json: retried, text: `${retried.card.id} is tried again.` };
 		}),
 	);
+	registerSteering(task);
 	return task;
 }

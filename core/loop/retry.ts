@@ -1,7 +1,10 @@
-import { join } from 'node:path';
-import type { Repo } from '../config/repo';
+import { basename, join } from 'node:path';
+import { parseCard } from '../board/card-reader';
+import { findOverlap, footprints } from '../board/whitelist';
+import { lockPath, type Repo } from '../config/repo';
 import { LoopError } from '../files/error';
 import { withLock } from '../files/lock';
+import { editText, readText } from '../files/text';
 import { writeOnce } from '../files/write';
 import { logEvent } from '../records/events';
 import { idKey } from '../records/ids';
@@ -9,6 +12,7 @@ import { now } from '../records/time';
 import { LOOP, type Rework } from '../workspace/state';
 import { type State, update } from './context';
 import { cardLock } from './due';
+import { ownerOf } from './facts';
 import { recheckHolds } from './holds';
 import { snapshotCard } from './open-workspace';
 import { type Entry, requireEntry, type Survey, takeSurvey } from './survey';
@@ -36,22 +40,46 @@ function stillOwed({ state: { rework }, head }: Escalated): Rework | undefined {
 	return rework?.cause === 'review' && rework.tree === head?.tree ? rework : undefined;
 }
 
-function reopen(survey: Survey, entry: Escalated, isAnswered: boolean): void {
+const ANSWERED = 'A person has added to the card. Act on its last answer and on any granted files.';
+
+function owedAfterAnswer({ state: { rework }, head }: Escalated): Rework | undefined {
+	return head && { details: ANSWERED, tree: head.tree, ...rework, cause: 'answer' };
+}
+
+/** Only new entries are judged: an overlap that hand workers began with must not make a card unretriable. */
+function requireOneOwner(survey: Survey, entry: Escalated, whitelist: string[]): void {
+	if (ownerOf(entry) === undefined) return;
+	const footprintOf = footprints(survey.config.shared);
+	const added = footprintOf(whitelist.filter((path) => !entry.card.whitelist.includes(path)));
+	for (const other of survey.entries.filter((each) => each !== entry && ownerOf(each) !== undefined)) {
+		const common = findOverlap(added, footprintOf(other.card.whitelist));
+		if (common === undefined) continue;
+		throw new LoopError(
+			'overlap',
+			`${entry.card.id} cannot have ${common}: ${other.card.id} is in flight and may change it too`,
+			`Try again when ${other.card.id} has landed, or release that card.`,
+		);
+	}
+}
+
+/** The caller holds the repository lock, so that no claim slips in between the overlap rule and the write. */
+function reopen(survey: Survey, entry: Escalated, { isAnswer, edit = (text) => text }: PersonsAct): void {
 	const { state, file } = entry;
-	const snapshot = snapshotCard(file.file);
-	if (idKey(snapshot.card.id) !== idKey(state.card.id)) {
+	const card = parseCard(edit(readText(file.file)), basename(file.file));
+	if (idKey(card.id) !== idKey(state.card.id)) {
 		throw new LoopError(
 			'bad-card',
-			`${file.file} was claimed as ${state.card.id} and now says ${snapshot.card.id}`,
+			`${file.file} was claimed as ${state.card.id} and now says ${card.id}`,
 			'Put the id back.',
 		);
 	}
-	const rework =
-		isAnswered && state.rework ? { ...state.rework, cause: 'answer' as const } : stillOwed(entry);
+	requireOneOwner(survey, entry, card.whitelist);
+	editText(file.file, edit);
+	const rework = isAnswer ? owedAfterAnswer(entry) : stillOwed(entry);
 	update(
 		{ repo: survey.repo, state },
 		{
-			...snapshot,
+			...snapshotCard(file.file),
 			config: { ...survey.config, target: survey.config.target ?? state.config.target },
 			rework,
 			waiting: undefined,
@@ -72,9 +100,11 @@ export interface PersonsAct {
 	message: string;
 	/** Whether the implementer must hear of it before the branch is verified again. */
 	isAnswer: boolean;
+	/** What it adds to the card's text. */
+	edit?: (text: string) => string;
 }
 
-/** Lets an escalated card go on, with its card and the config read anew. `act` may first add to the card. */
+/** Lets an escalated card go on, with its card and the config read anew. */
 export async function resumeCard(
 	repo: Repo,
 	id: string,
@@ -84,13 +114,14 @@ export async function resumeCard(
 	const work = async () => {
 		const survey = await takeSurvey(repo);
 		const entry = requireEscalated(survey, cardId);
-		const { type, message, isAnswer } = act(entry);
-		reopen(survey, entry, isAnswer);
+		const done = act(entry);
+		const { type, message } = done;
+		reopen(survey, entry, done);
 		recheckHolds(repo);
 		logEvent(repo, { type, card: cardId, workspace: entry.state.id, message: `${cardId} ${message}` });
 		await refreshViews(repo);
 	};
-	await withLock(cardLock(repo, cardId), work, STEP_END_MS);
+	await withLock(cardLock(repo, cardId), () => withLock(lockPath(repo, 'repo'), work), STEP_END_MS);
 	return { card: await showTask(repo, cardId) };
 }
 
