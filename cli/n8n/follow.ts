@@ -16,8 +16,8 @@ export interface Following {
 	say(line: string): void;
 }
 
-const LOOK_MS = 250;
-const LOOKS_PER_WORKFLOW_CHECK = 12;
+const LOOK_MS = 1_000;
+const LOOKS_PER_WORKFLOW_CHECK = 5;
 
 export function describeIdle({ allDone, waiting }: Activity): string {
 	if (allDone) return 'Every card is done.';
@@ -37,7 +37,7 @@ function printEvents(following: Following): boolean {
 }
 
 async function requireRunningWorkflow({ server, workflow }: Following): Promise<void> {
-	const why = await whyNotRunning(server.api, workflow.id).catch(async (error: unknown) => {
+	const why = await whyNotRunning(server.api, workflow).catch(async (error: unknown) => {
 		// A dying n8n drops the connection a moment before we hear of its end.
 		await sleep(LOOK_MS);
 		server.requireAlive();
@@ -46,7 +46,7 @@ async function requireRunningWorkflow({ server, workflow }: Following): Promise<
 	if (why === undefined) return;
 	throw new LoopError(
 		'workflow-not-running',
-		`No step can be taken, because the workflow "${workflow.name}" ${why}`,
+		`No step can be taken, because ${why}`,
 		'While `agent-loop up` runs, open it in n8n and publish it. Or delete it there: the next start imports it anew.',
 	);
 }

@@ -36,12 +36,17 @@ export async function importOnce(api: Api, folder: string, workflow: Workflow): 
 	removeFile(unfinished);
 }
 
-/** Why a workflow takes no steps, in words that follow its name. Undefined if it does, or is about to. */
-export async function whyNotRunning(api: Api, id: string): Promise<string | undefined> {
-	if (!(await exists(api, id))) return 'has been deleted';
-	const { activeVersionId } = await api<{ activeVersionId: string | null }>(`/workflows/${id}`);
-	if (!activeVersionId) return 'is not published';
+/** Why a workflow takes no steps. Undefined if it does, or is about to. */
+export async function whyNotRunning(
+	api: Api,
+	{ id, name: shippedName }: Workflow,
+): Promise<string | undefined> {
+	if (!(await exists(api, id))) return `the workflow "${shippedName}" has been deleted`;
+	const { name, activeVersionId } = await api<Workflow & { activeVersionId: string | null }>(
+		`/workflows/${id}`,
+	);
+	if (!activeVersionId) return `the workflow "${name}" is not published`;
 	const { status, triggers } = await api<Publication>(`/workflows/${id}/publication-status`);
 	if (status !== 'failed') return undefined;
-	return `could not be started: ${triggers.map((trigger) => trigger.errorMessage).join('; ')}`;
+	return `the workflow "${name}" could not be started: ${triggers.map((trigger) => trigger.errorMessage).join('; ')}`;
 }
