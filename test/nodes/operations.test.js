@@ -1,5 +1,6 @@
 const { until } = require('../support/folders');
 const { makeProject } = require('../support/project');
+const { isAlive } = require('../support/runs');
 const { runNode } = require('../support/workflow');
 
 const task = (...args) => runNode('agentLoopTask', ...args);
@@ -158,6 +159,6 @@ test('stopping the execution ends the agent, and starts none for the items after
 	stop.abort();
 	expect((await running).status).toBe('canceled');
 	await until(() => project.events().some(({ step, type }) => step === 'develop' && type !== 'started'));
-	expect(() => process.kill(pid, 0)).toThrow();
+	expect(isAlive(pid)).toBe(false);
 	expect(project.calls()).toHaveLength(1);
 });
