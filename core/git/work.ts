@@ -6,7 +6,7 @@ import { ifPresent } from '../files/error';
 import { git, gitFailure, gitFields, gitSetting, outputOf, tryGit } from './git';
 import { branchRef } from './refs';
 import { withScratchFile } from './scratch';
-import { updateSubmodules } from './worktree';
+import { ownGitDir, updateSubmodules } from './worktree';
 
 /** A checkout in which an agent works, and the paths in it that `copy` and `setup` put there. */
 export interface WorkArea {
@@ -55,15 +55,20 @@ export async function commitStaged(path: string, message: string): Promise<strin
 	return finished.code === 0 ? undefined : outputOf(finished);
 }
 
-/** Shows a message to the project's commit-msg hook, which may amend or refuse it. */
-export function vetMessage(path: string, message: string): Promise<{ message: string; complaint?: string }> {
-	return withScratchFile(async (file) => {
-		await writeFile(file, `${message}\n`);
-		const finished = await tryGit(path, ['hook', 'run', '--ignore-missing', 'commit-msg', '--', file]);
-		return finished.code === 0
-			? { message: readFileSync(file, 'utf8') }
-			: { message, complaint: outputOf(finished) };
-	});
+/**
+ * Shows a message to the project's commit-msg hook, which may amend or refuse it. Some hooks ignore their
+ * argument and read the file that `git commit` uses, so that is the file, and the checkout must be one of ours.
+ */
+export async function vetMessage(
+	path: string,
+	message: string,
+): Promise<{ message: string; complaint?: string }> {
+	const file = join(await ownGitDir(path), 'COMMIT_EDITMSG');
+	await writeFile(file, `${message}\n`);
+	const finished = await tryGit(path, ['hook', 'run', '--ignore-missing', 'commit-msg', '--', file]);
+	return finished.code === 0
+		? { message: readFileSync(file, 'utf8') }
+		: { message, complaint: outputOf(finished) };
 }
 
 /** Makes the files on disk match a tree again, with HEAD at the given commit. */

@@ -3,6 +3,7 @@ import type { Advance } from '../../git/advance';
 import { contains } from '../../git/refs';
 import { commitTree } from '../../git/trees';
 import { vetMessage } from '../../git/work';
+import { inCleanCheckout } from '../../workspace/checks';
 import {
 	buildCandidate,
 	checkCandidate,
@@ -48,11 +49,12 @@ function report(context: StepContext, advance: Advance, target: Target, commit: 
 	return { outcome: 'target-moved', message: `${config.target} moved, so ${card} is checked again.` };
 }
 
-async function vettedMessage({ repo, state }: StepContext): Promise<string> {
-	const { message, complaint } = await vetMessage(
-		state.isCheckedOut ? state.worktree : repo.root,
-		landingMessage(state),
-	);
+async function vettedMessage(context: StepContext, target: Target): Promise<string> {
+	const { state } = context;
+	const vetIn = (checkout: string) => vetMessage(checkout, landingMessage(state));
+	const { message, complaint } = await (state.isCheckedOut
+		? vetIn(state.worktree)
+		: inCleanCheckout(context, target.commit, vetIn));
 	if (complaint === undefined) return message;
 	throw new LoopError(
 		'hook',
@@ -97,7 +99,12 @@ export async function merge(context: StepContext): Promise<Outcome> {
 		return await sendBack(context, { cause: 'target', details, tree: head.tree });
 	}
 
-	const commit = await commitTree(repo.root, candidate.tree, [target.commit], await vettedMessage(context));
+	const commit = await commitTree(
+		repo.root,
+		candidate.tree,
+		[target.commit],
+		await vettedMessage(context, target),
+	);
 	update(context, { landing: { commit, head: head.commit } });
 	return report(context, await land(repo, config, target, commit), target, commit);
 }
