@@ -1,4 +1,5 @@
 import { dirname } from 'node:path';
+import { stripVTControlCharacters } from 'node:util';
 import { LoopError } from '../files/error';
 import { fence } from '../files/lock';
 import { childEnvironment } from '../process/environment';
@@ -31,7 +32,7 @@ export function tryGit(cwd: string, args: string[], options: GitOptions = {}): P
 }
 
 export function outputOf({ stdout, stderr }: Finished): string {
-	return maskSecrets(`${stdout.trim()}\n${stderr.trim()}`.trim());
+	return maskSecrets(stripVTControlCharacters(`${stdout.trim()}\n${stderr.trim()}`).trim());
 }
 
 export function gitFailure(cwd: string, args: string[], finished: Finished): LoopError {

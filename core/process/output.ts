@@ -1,9 +1,12 @@
 import type { Readable } from 'node:stream';
+import { stripVTControlCharacters } from 'node:util';
 import type { Orders } from './job';
 import type { BoundedLog } from './log';
 import { StreamMask } from './secrets';
 
 const LONGEST_LINE = 2 * 2 ** 20;
+/** Room for the colour codes that may stand between the characters of an expected text. */
+const COLOUR_ROOM = 1024;
 
 /** Carries a job's output into its log, masked, and notes what the supervisor needs to know of it. */
 export class Output {
@@ -50,12 +53,13 @@ export class Output {
 
 	private searcher(): (piece: string) => void {
 		const expected = this.orders.expect ?? [];
-		const overlap = Math.max(1, ...expected.map((text) => text.length));
+		const overlap = COLOUR_ROOM + Math.max(0, ...expected.map((text) => text.length));
 		let recent = '';
 		const search = (piece: string) => {
 			if (this.seen.size === expected.length) return;
 			recent = recent.slice(-overlap) + piece;
-			expected.forEach((text, index) => recent.includes(text) && this.seen.add(index));
+			const plain = stripVTControlCharacters(recent);
+			expected.forEach((text, index) => plain.includes(text) && this.seen.add(index));
 		};
 		search('');
 		return search;

@@ -1,6 +1,7 @@
 import { existsSync, readFileSync } from 'node:fs';
 import { constants } from 'node:os';
 import { delimiter, isAbsolute, join, relative } from 'node:path';
+import { stripVTControlCharacters } from 'node:util';
 import type { Repo } from '../config/repo';
 import { ifPresent, LoopError } from '../files/error';
 import { childEnvironment } from '../process/environment';
@@ -31,7 +32,7 @@ export interface CommandResult {
 	/** The expected texts that were not printed. */
 	missing: string[];
 	passed: boolean;
-	/** Stdout and stderr in order, masked. Of a long output, the start and the end. */
+	/** Stdout and stderr in order, masked and without colours. Of a long output, the start and the end. */
 	output: string;
 	seconds: number;
 }
@@ -85,7 +86,12 @@ export async function runCommand(repo: Repo, request: CommandRequest): Promise<C
 	const exitCode = ending.signal ? 128 + constants.signals[ending.signal] : ending.exitCode;
 	const passed = exitCode === 0 && missing.length === 0;
 	const summary = { ended, exitCode, missing, passed, seconds: Number(ending.seconds.toFixed(2)) };
-	const result = { runId, command, ...summary, output: excerpt(repo, runId) };
+	const result = {
+		runId,
+		command,
+		...summary,
+		output: maskSecrets(stripVTControlCharacters(excerpt(repo, runId))),
+	};
 	const failure = {
 		code: ended === 'exit' ? 'failed' : ended,
 		message: `${command} ${describeFailure(result)}`,
