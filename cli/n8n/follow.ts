@@ -21,9 +21,15 @@ const LOOKS_PER_WORKFLOW_CHECK = 5;
 
 export function describeIdle({ allDone, waiting }: Activity): string {
 	if (allDone) return 'Every card is done.';
+	const cardsByReason = new Map<string, string[]>();
+	for (const { card, reason } of waiting) {
+		const cards = cardsByReason.get(reason);
+		if (cards) cards.push(card);
+		else cardsByReason.set(reason, [card]);
+	}
 	return [
 		'No step is due, and these cards wait:',
-		...waiting.map(({ card, reason }) => `  ${card}: ${reason}`),
+		...[...cardsByReason].map(([reason, cards]) => `  ${cards.join(', ')}: ${reason}`),
 	].join('\n');
 }
 

@@ -39,7 +39,12 @@ export async function claim(
 		const held =
 			(await holdIfDoomed(context, target)) ??
 			(priority === 'P0' ? undefined : await holdIfRed(context, target, false));
-		if (held) return { outcome: 'waiting', message: `${id} was not claimed. ${held}` };
+		if (held)
+			return {
+				outcome: 'waiting',
+				message: `${id} was not claimed: the board holds.`,
+				details: { reason: held },
+			};
 	}
 
 	const context = await withLock(lockPath(repo, 'repo'), async () => {
