@@ -1,4 +1,5 @@
 import { commitsWithLine } from '../git/refs';
+import { categoryOf } from '../workspace/archive-page';
 import { oneLine } from '../workspace/words';
 import type { State } from './context';
 
@@ -22,8 +23,18 @@ export interface SubjectParts {
 	summary: string;
 }
 
+const STATED_TYPE = /^(build|chore|ci|docs|feat|fix|perf|refactor|revert|style|test)(?=[(!:])/;
+
+/** Release tools read the type, so it is the one that the summary or title states, or else that the title suggests. */
+function typeOf({ summary, title }: SubjectParts): string {
+	const stated =
+		STATED_TYPE.exec(summary) ?? STATED_TYPE.exec(title) ?? STATED_TYPE.exec(`${categoryOf(title)}:`);
+	return stated?.[1] ?? 'chore';
+}
+
 /** Fills in `commit_message`. Under a template such as `feat: {summary}`, the text is made to suit commitlint. */
-export function fillTemplate(template: string, parts: SubjectParts): string {
+export function fillTemplate(form: string, parts: SubjectParts): string {
+	const template = form.replaceAll('{type}', typeOf(parts));
 	const isConventional = CONVENTIONAL.test(template);
 	const room = Math.max(
 		LONGEST_SUBJECT - template.split('\n')[0].replace(/\{(summary|title)\}/g, '').length,

@@ -62,7 +62,7 @@ function checkMessage(context: Preflight, target: Tip): Promise<string | undefin
 			// A failing setup is the target's fault, and is reported as that.
 			const complaint = failedSetup ? undefined : (await vetMessage(checkout, message)).complaint;
 			if (complaint === undefined) return undefined;
-			return `The commit-msg hook refuses "${message}". Set \`commit_message\` to a form that it takes, such as "feat: {summary}". It said: ${complaint}`;
+			return `The commit-msg hook refuses "${message}". Set \`commit_message\` to a form that it takes, such as "{type}: {summary}". It said: ${complaint}`;
 		}),
 	);
 }

@@ -21,13 +21,14 @@ const CATEGORIES: Record<string, RegExp> = {
 	feat: /^/,
 };
 
+export const categoryOf = (title: string): string =>
+	Object.keys(CATEGORIES).find((name) => CATEGORIES[name].test(title))!;
+
 /** A file name for the page that no other page has. */
 export function archiveName(repo: Repo, state: AnyState, stated?: string): string {
 	const { title } = state.card;
-	const names = Object.keys(CATEGORIES);
 	const category =
-		names.find((name) => name === stated?.toLowerCase()) ??
-		names.find((name) => CATEGORIES[name].test(title));
+		Object.keys(CATEGORIES).find((name) => name === stated?.toLowerCase()) ?? categoryOf(title);
 	const stem = `${localDate()}--${category}--${safeName(title.toLowerCase())}`;
 	return existsSync(join(repo.archive, `${stem}.md`)) ? `${stem}-${state.id}.md` : `${stem}.md`;
 }
