@@ -1,0 +1,87 @@
+// Habits of public projects that once tripped the loop, each boiled down to a few lines.
+const fs = require('node:fs');
+const { describeIdle } = require('../../dist/cli/n8n/follow');
+const { boardActivity } = require('../../dist/core/loop/activity');
+const { makeProject } = require('../support/project');
+
+describe("a commit-msg hook that ignores its argument and reads git's own file, as `commitlint --edit` does", () => {
+	const HOOK = `file=$(git rev-parse --git-path COMMIT_EDITMSG)
+grep -q '^feat: ' "$file" || { echo 'The type is missing'; exit 1; }
+echo 'Seen-By: hook' >> "$file"`;
+
+	test('lets a fitting message land, as the hook amended it', async () => {
+		const project = await makeProject({
+			config: { commit_message: 'feat: {summary}' },
+			cards: { 'T-001': {} },
+		});
+		project.hook('commit-msg', HOOK);
+		await project.drain();
+		expect(project.landed()).toEqual(['T-001']);
+		expect(project.git('log', '-1', '--format=%(trailers:key=Seen-By,valueonly)')).toBe('hook');
+	});
+
+	test("judges a hand worker's card without touching the message that the user is writing", async () => {
+		const project = await makeProject({
+			config: { commit_message: 'feat: {summary}' },
+			cards: { 'T-001': {} },
+		});
+		await project.cli('task', 'claim', '--as', 'hand');
+		await project.drain();
+		project.git('switch', '--quiet', '--create', 'feat/T-001');
+		project.commit({ 'T-001.txt': 'by hand\n' });
+		project.git('switch', '--quiet', 'main');
+		project.hook('commit-msg', HOOK);
+		project.write({
+			'.git/COMMIT_EDITMSG': 'Half a thought',
+			'ai-orch/results/T-001.result.md': '# T-001\n\nWrote the file.\n',
+		});
+		// A receipt that was written a moment ago counts as still being written.
+		const settled = new Date(Date.now() + 60_000);
+		fs.utimesSync(project.path('ai-orch/results/T-001.result.md'), settled, settled);
+		await project.drain();
+		expect(project.landed()).toEqual(['T-001']);
+		expect(project.read('.git/COMMIT_EDITMSG')).toBe('Half a thought');
+	});
+});
+
+test('colours, which many tools print under CI, neither hide an expected text nor reach the receipt', async () => {
+	const project = await makeProject({
+		files: {
+			'suite.js': String.raw`console.log('\x1b[2mTests\x1b[22m \x1b[1m\x1b[32m5 passed\x1b[39m\x1b[22m');`,
+		},
+		cards: {
+			'T-001':
+				'# T-001 — Greet\n\n## Allowed files\n\n- `T-001.txt`\n\n## Acceptance\n\n- `node suite.js` → prints "Tests 5 passed"\n',
+		},
+	});
+	await project.drain();
+	expect(project.steps()).toEqual(['develop', 'review']);
+	expect(project.read('ai-orch/results/T-001.result.md')).toContain('```text\nTests 5 passed\n```');
+});
+
+test('the cause of a hold is told once as it happens and once at the end, however many cards wait', async () => {
+	const project = await makeProject({ cards: { 'T-001': {}, 'T-002': {}, 'T-003': {} } });
+	project.hook('commit-msg', 'echo "A long complaint"; exit 1');
+	await project.drain();
+	expect(project.events().filter(({ message }) => message.includes('A long complaint'))).toHaveLength(1);
+	const summary = describeIdle(await boardActivity(project.repo));
+	expect(summary.match(/A long complaint/g)).toHaveLength(1);
+	expect(summary).toContain('T-001, T-002, T-003: ');
+});
+
+test('under `{type}: {summary}` a fix does not land as a feature', async () => {
+	const project = await makeProject({
+		config: { commit_message: '{type}: {summary}', parallel: 1 },
+		cards: { 'T-001': {}, 'T-002': { title: 'Fix the farewell' }, 'T-003': {} },
+		implementer: ({ card, write }) => {
+			write({ [`${card}.txt`]: 'text\n' });
+			return { summary: card === 'T-001' ? 'fix(greeting): Spell it right' : 'Say goodbye' };
+		},
+	});
+	await project.drain();
+	expect(project.git('log', '--reverse', '--format=%s', `${project.start}..`).split('\n')).toEqual([
+		'fix: spell it right',
+		'fix: say goodbye',
+		'feat: say goodbye',
+	]);
+});
