@@ -3,6 +3,7 @@ import { digest } from '../files/digest';
 import { LoopError } from '../files/error';
 import { withLock } from '../files/lock';
 import { readRefs, type Tip } from '../git/refs';
+import { logEvent } from '../records/events';
 import { type CheckReport, checksFor, failuresIn, recordedPass, runChecks } from '../workspace/checks';
 import { type CommandContext, howItEnded } from '../workspace/command';
 import type { StepContext } from './context';
@@ -40,9 +41,13 @@ export function holdIfRed(
 		if (known && isInForce(known, config, key)) return known.message;
 		// A pass from before the hold was placed says nothing about now.
 		const isTrusted = !isFresh && known?.target !== key;
-		const report =
-			(isTrusted && recordedPass(onTarget, target.tree, checks)) ||
-			(await runChecks(onTarget, target, checks));
+		const recorded = isTrusted ? recordedPass(onTarget, target.tree, checks) : undefined;
+		if (!recorded)
+			logEvent(repo, {
+				type: 'checking',
+				message: `Checking ${config.target} by itself, in a clean checkout.`,
+			});
+		const report = recorded ?? (await runChecks(onTarget, target, checks));
 		if (report.passed) return void liftHold(repo, 'red');
 		const hold: Omit<Hold, 'tries'> = {
 			name: 'red',

@@ -8,6 +8,7 @@ import { explain } from '../files/error';
 import { checkCommitting, checkGit, checkLfs } from '../git/fitness';
 import type { Tip } from '../git/refs';
 import { vetMessage } from '../git/work';
+import { logEvent } from '../records/events';
 import { worktreesFolder } from '../workspace/checkout';
 import { inCleanCheckout } from '../workspace/checks';
 import type { CommandContext } from '../workspace/command';
@@ -106,6 +107,11 @@ const passes = new Map<string, Promise<Check[]>>();
 export async function holdIfDoomed(context: Preflight, target: Tip): Promise<string | undefined> {
 	const { repo, config } = context;
 	const key = `${repo.root} ${configKey(config)}`;
+	if (!passes.has(key) && config.setup.length > 0)
+		logEvent(repo, {
+			type: 'checking',
+			message: 'Trying `setup` and the commit hook before the first claim.',
+		});
 	const running = passes.get(key) ?? doomChecks(context, target);
 	passes.set(key, running);
 	const checks = await running.catch((error) => {

@@ -85,3 +85,12 @@ test('under `{type}: {summary}` a fix does not land as a feature', async () => {
 		'feat: say goodbye',
 	]);
 });
+
+test('a slow install before the first claim is announced once, so that the start does not look hung', async () => {
+	const project = await makeProject({
+		config: { setup: ['true'], checks: ['true'] },
+		cards: { 'T-001': {}, 'T-002': {} },
+	});
+	await project.drain({ stopAt: ['develop'] });
+	expect(project.events().map(({ type }) => type)).toEqual(['checking', 'checking', 'claimed', 'claimed']);
+});
