@@ -1,6 +1,7 @@
 #!/usr/bin/env node
 import { Command, CommanderError } from 'commander';
 import { packageVersion } from '../core/files/package';
+import { registerDoctor } from './commands/doctor';
 import { registerInit } from './commands/init';
 import { registerStatus } from './commands/status';
 import { registerTask } from './commands/task';
@@ -14,7 +15,8 @@ const program = new Command('agent-loop')
 	.showHelpAfterError('(add --help to see how it is used)')
 	.exitOverride();
 
-for (const register of [registerInit, registerUp, registerTask, registerStatus]) register(program);
+for (const register of [registerInit, registerDoctor, registerUp, registerTask, registerStatus])
+	register(program);
 
 // A reader such as `head` may close the pipe early.
 process.stdout.on('error', () => process.exit());

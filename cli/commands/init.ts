@@ -1,6 +1,15 @@
 import { type Command, Option } from 'commander';
-import { type InitOptions, initProject } from '../../core/loop/init';
+import { settingLine } from '../../core/config/proposals/propose';
+import { type InitOptions, initProject, type InitResult } from '../../core/loop/init';
 import { action, defineCommand } from '../command';
+
+function describeProposals({ proposals, proposalsWritten }: InitResult): string[] {
+	const lines = Object.entries(proposals).map(([key, value]) => `  ${settingLine(key, value)}`);
+	const heading = proposalsWritten
+		? 'From what the project holds, ai-orch/config.yaml now says:'
+		: 'ai-orch/config.yaml is left as it is. What the project holds suggests:';
+	return lines.length > 0 ? [heading, ...lines] : [];
+}
 
 export function registerInit(program: Command): void {
 	defineCommand(program, 'init', 'lay out the board and the skills; overwrites nothing')
@@ -9,12 +18,12 @@ export function registerInit(program: Command): void {
 			action<InitOptions>(async ({ repo, options }) => {
 				const result = await initProject(repo, options);
 				const next =
-					'Look over ai-orch/config.yaml, add a card with `agent-loop task add`, and run `agent-loop up`.';
+					'Look over ai-orch/config.yaml, run `agent-loop doctor`, add a card with `agent-loop task add`, and run `agent-loop up`.';
 				const made =
 					result.created.length > 0
 						? `Wrote ${result.created.length} files in ${repo.root}.`
 						: 'Nothing was missing.';
-				return { json: result, text: `${made}\n${next}` };
+				return { json: result, text: [made, ...describeProposals(result), ...result.notes, next].join('\n') };
 			}),
 		);
 }

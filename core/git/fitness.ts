@@ -1,5 +1,8 @@
+import { existsSync } from 'node:fs';
+import { join } from 'node:path';
 import { explain } from '../files/error';
-import { git, gitSetting, tryGit } from './git';
+import { git, gitSetting, outputOf, tryGit } from './git';
+import { branchRef } from './refs';
 import { commitTree } from './trees';
 
 // Each check gives advice if something is wrong, and nothing otherwise.
@@ -11,6 +14,39 @@ export async function checkGit(root: string): Promise<string | undefined> {
 	return major > 2 || minor >= 38
 		? undefined
 		: `${version} is too old. Install git 2.38 or newer where n8n runs.`;
+}
+
+export async function checkRepository(root: string): Promise<string | undefined> {
+	if (!existsSync(join(root, '.git')))
+		return `${root} is not a git repository. Run \`git init\` there and make a first commit.`;
+	const anyCommit = await git(root, ['rev-list', '--max-count=1', '--all']);
+	return anyCommit
+		? undefined
+		: `${root} has no commit yet. Make a first one, since every card branches from it.`;
+}
+
+/** Changes nothing on either side. A rejected push is no fault, since a real one follows a fetch. */
+export async function checkRemote(
+	root: string,
+	remote: string,
+	branch: string,
+	commit: string,
+): Promise<string | undefined> {
+	const push = [
+		'push',
+		'--dry-run',
+		'--no-verify',
+		'--porcelain',
+		'--',
+		remote,
+		`${commit}:${branchRef(branch)}`,
+	];
+	for (const args of [['ls-remote', '--', remote, branchRef(branch)], push]) {
+		const tried = await tryGit(root, args);
+		if (tried.code === 0 || tried.stdout.includes('[rejected]')) continue;
+		return `The remote "${remote}" cannot be used. Make \`git ${args[0]} ${remote}\` work without a prompt where n8n runs, or take \`remote\` out of the config. Git said: ${outputOf(tried)}`;
+	}
+	return undefined;
 }
 
 export async function checkCommitting(root: string, tree: string): Promise<string | undefined> {

@@ -15,7 +15,7 @@ export function withTargetCheckout<T>(repo: Repo, work: () => Promise<T>): Promi
 	return withLock(lockPath(repo, 'target-check'), work, Infinity);
 }
 
-function describeRed(config: Aimed, target: Tip, report: CheckReport): string {
+export function describeRed(config: Aimed, target: Tip, report: CheckReport): string {
 	const failures = failuresIn(report).map(
 		(result) => `\`${result.command}\` (${howItEnded(result)}; see .agent/runs/${result.runId})`,
 	);

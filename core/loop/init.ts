@@ -2,6 +2,8 @@ import { appendFileSync, existsSync, mkdirSync, readdirSync, readFileSync } from
 import { dirname, join, relative } from 'node:path';
 import { loadConfig, readInitChoices, saveInitChoices } from '../config/config';
 import type { Language } from '../config/keys';
+import type { Proposals } from '../config/proposals/project-files';
+import { proposeSettings, withProposals } from '../config/proposals/propose';
 import type { Repo } from '../config/repo';
 import { ifPresent, LoopError } from '../files/error';
 import { packageFile } from '../files/package';
@@ -12,6 +14,15 @@ import { refreshViews } from './views';
 
 export interface InitOptions {
 	lang?: Language;
+}
+
+export interface InitResult {
+	repo: string;
+	created: string[];
+	proposals: Proposals;
+	/** False if there was a config already. */
+	proposalsWritten: boolean;
+	notes: string[];
 }
 
 const SKILL_NAMES = Object.keys(SKILLS) as SkillName[];
@@ -40,10 +51,7 @@ function excludeFromGit(gitDir: string): void {
 }
 
 /** Lays out the board. It can be repeated, and never overwrites a file. */
-export async function initProject(
-	repo: Repo,
-	options: InitOptions,
-): Promise<{ repo: string; created: string[] }> {
+export async function initProject(repo: Repo, options: InitOptions): Promise<InitResult> {
 	if (!repo.gitDir) {
 		throw new LoopError(
 			'no-git',
@@ -63,8 +71,13 @@ export async function initProject(
 	for (const folder of [...places, repo.workspaces, repo.results, repo.decisions, repo.archive, repo.runs]) {
 		mkdirSync(folder, { recursive: true });
 	}
+	const { proposals, notes } = await proposeSettings(repo.root);
+	const config = relative(repo.root, repo.config);
 	const files: Array<[string, string]> = [
-		...layer(language),
+		...layer(language).map(([path, text]): [string, string] => [
+			path,
+			path === config ? withProposals(text, proposals) : text,
+		]),
 		...SKILL_NAMES.flatMap((name) =>
 			skillPaths(name).map((path): [string, string] => [path, shippedSkill(name)]),
 		),
@@ -75,5 +88,5 @@ export async function initProject(
 		.filter(([path, text]) => writeOnce(join(repo.root, path), text))
 		.map(([path]) => path);
 	await refreshViews(repo);
-	return { repo: repo.root, created };
+	return { repo: repo.root, created, proposals, proposalsWritten: created.includes(config), notes };
 }

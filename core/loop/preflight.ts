@@ -12,8 +12,8 @@ import { logEvent } from '../records/events';
 import { worktreesFolder } from '../workspace/checkout';
 import { inCleanCheckout } from '../workspace/checks';
 import type { CommandContext } from '../workspace/command';
-import { fillTemplate } from './commit-message';
-import type { StepOptions } from './context';
+import { landingMessage, turnMessage } from './commit-message';
+import type { State, StepOptions } from './context';
 import { withTargetCheckout } from './health';
 import { configKey, liftHold, placeHold } from './holds';
 import type { Aimed } from './target';
@@ -48,22 +48,32 @@ function checkFolders({ repo, config }: Preflight): string | undefined {
 	return undefined;
 }
 
+/** A turn's message and a landing's, as a card would make them. */
+function sampleMessages(config: Aimed, target: Tip): string[] {
+	const summary = 'Add a greeting';
+	const sample = {
+		id: 'ws001',
+		card: { id: 'T-001', title: summary },
+		config,
+		turns: [{ author: 'CC', result: 'done', details: summary }],
+		verdict: { commit: target.commit },
+	} as State;
+	return [turnMessage(sample, 'CC', summary), landingMessage(sample)];
+}
+
 /** Tried in a checkout after `setup`, since that is what installs hooks such as commitlint. */
 function checkMessage(context: Preflight, target: Tip): Promise<string | undefined> {
-	const sample = {
-		agent: 'CC',
-		workspace: 'ws001',
-		card: 'T-001',
-		title: 'Add a greeting',
-		summary: 'Add a greeting',
-	};
-	const message = fillTemplate(context.config.commit_message, sample);
+	const [turn, landing] = sampleMessages(context.config, target);
 	return withTargetCheckout(context.repo, () =>
 		inCleanCheckout(context, target.commit, async (checkout, failedSetup) => {
 			// A failing setup is the target's fault, and is reported as that.
-			const complaint = failedSetup ? undefined : (await vetMessage(checkout, message)).complaint;
-			if (complaint === undefined) return undefined;
-			return `The commit-msg hook refuses "${message}". Set \`commit_message\` to a form that it takes, such as "{type}: {summary}". It said: ${complaint}`;
+			if (failedSetup) return undefined;
+			const ofTurn = (await vetMessage(checkout, turn)).complaint;
+			if (ofTurn !== undefined)
+				return `The commit-msg hook refuses "${turn}". Set \`commit_message\` to a form that it takes, such as "{type}: {summary}". It said: ${ofTurn}`;
+			const ofLanding = (await vetMessage(checkout, landing)).complaint;
+			if (ofLanding === undefined) return undefined;
+			return `The commit-msg hook refuses the commit that lands a card, ${JSON.stringify(landing)}. Let it take a body and the Agent-Loop trailers. It said: ${ofLanding}`;
 		}),
 	);
 }
@@ -80,6 +90,16 @@ async function checkAgent(
 		: [found];
 }
 
+export const implementerAccess = ({ full_shell }: Aimed): Access => (full_shell ? 'shell' : 'edit');
+
+/** An agent in two roles gets each check once, failed if it fails in either. */
+export async function checkAgents(context: Preflight, roles: Array<[string, Access]>): Promise<Check[]> {
+	const found = await Promise.all(roles.map(([id, access]) => checkAgent(context, id, access)));
+	const byName = new Map<string, Check>();
+	for (const check of found.flat()) if (byName.get(check.name)?.ok !== false) byName.set(check.name, check);
+	return [...byName.values()];
+}
+
 /** The checks whose failure would doom every card. None of them calls a model. */
 export async function doomChecks(context: Preflight, target: Tip): Promise<Check[]> {
 	const { repo, config } = context;
@@ -89,15 +109,14 @@ export async function doomChecks(context: Preflight, target: Tip): Promise<Check
 		checkThat('git lfs', () => checkLfs(repo.root, target.commit)),
 		checkThat('folders', () => checkFolders(context)),
 	]);
-	const agents = await Promise.all([
-		checkAgent(context, config.implementer, config.full_shell ? 'shell' : 'edit'),
-		checkAgent(context, config.reviewer, 'read'),
+	const agents = await checkAgents(context, [
+		[config.implementer, implementerAccess(config)],
+		[config.reviewer, 'read'],
 	]);
 	const hook = basics.every(({ ok }) => ok)
 		? [await checkThat('commit message', () => checkMessage(context, target))]
 		: [];
-	const all = [...basics, ...hook, ...agents.flat()];
-	return all.filter(({ name, ok }, at) => !ok || all.findIndex((other) => other.name === name) === at);
+	return [...basics, ...hook, ...agents];
 }
 
 // Kept per process, since each queue worker has its own programs and logins.

@@ -4,15 +4,19 @@ import {
 	type INodeTypeDescription,
 	NodeConnectionTypes,
 } from 'n8n-workflow';
+import { agentCredentials } from '../shared/credentials';
 import { loadOptions } from '../shared/drop-downs';
 import { operationFields, runOperation } from '../shared/operation';
 import { archive } from './archive.operation';
+import { doctor } from './doctor.operation';
+import { dryRun } from './dry-run.operation';
 import { escalate } from './escalate.operation';
+import { init } from './init.operation';
 import { merge } from './merge.operation';
 import { status } from './status.operation';
 import { verify } from './verify.operation';
 
-const operations = [status, archive, escalate, merge, verify];
+const operations = [status, archive, doctor, dryRun, escalate, init, merge, verify];
 
 export class AgentLoopWorkspace implements INodeType {
 	description: INodeTypeDescription = {
@@ -27,6 +31,7 @@ export class AgentLoopWorkspace implements INodeType {
 		usableAsTool: true,
 		inputs: [NodeConnectionTypes.Main],
 		outputs: [NodeConnectionTypes.Main],
+		credentials: agentCredentials(operations),
 		properties: operationFields(operations),
 	};
 

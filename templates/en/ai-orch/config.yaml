@@ -10,4 +10,4 @@
 # checks: [npm test]         # run for every card, after its own commands
 # shared: [CHANGELOG.md]     # open to every card
 # allow: [npm run lint]      # further commands that the implementer may run
-# commit_message: "[{agent}-{workspace}] {summary}"
+# commit_message: "[{agent}-{workspace}] {summary}"  # must suit the commit-msg hook

@@ -10,4 +10,4 @@
 # checks: [npm test]         # 每张卡自己的命令之后都要运行
 # shared: [CHANGELOG.md]     # 所有卡都可以修改
 # allow: [npm run lint]      # 实现者还可以运行的命令
-# commit_message: "[{agent}-{workspace}] {summary}"
+# commit_message: "[{agent}-{workspace}] {summary}"  # 须能通过 commit-msg 钩子

@@ -1,0 +1,107 @@
+import type { Findings, ProjectFiles } from './project-files';
+
+type Scripts = Record<string, string>;
+type Tool = 'npm' | 'pnpm' | 'yarn';
+
+function readManifest(files: ProjectFiles): Record<string, unknown> | undefined {
+	try {
+		return Object(JSON.parse(files.text('package.json')));
+	} catch {
+		return undefined;
+	}
+}
+
+const LOCK_FILES: Array<[Tool, string]> = [
+	['pnpm', 'pnpm-lock.yaml'],
+	['yarn', 'yarn.lock'],
+	['npm', 'package-lock.json'],
+	['npm', 'npm-shrinkwrap.json'],
+];
+
+/** Without a lock file none is written, since the project has chosen to have none. */
+function installCommand(tool: Tool, isLocked: boolean, isModernYarn: boolean): string {
+	if (tool === 'npm') return isLocked ? 'npm ci' : 'npm install --no-package-lock';
+	if (tool === 'yarn' && isModernYarn) return isLocked ? 'yarn install --immutable' : 'yarn install';
+	return `${tool} install ${isLocked ? '--frozen-lockfile' : '--no-lockfile'}`;
+}
+
+/** A script, and all the scripts that running it runs. */
+function reach(scripts: Scripts, name: string, seen = new Set<string>()): Set<string> {
+	if (seen.has(name) || !Object.hasOwn(scripts, name)) return seen;
+	seen.add(name);
+	const calls = scripts[name].matchAll(
+		/\b(?:npm|pnpm|yarn)\s+(?:run(?:-script)?\s+)?(?:-\S+\s+)*([\w:.-]+)/g,
+	);
+	for (const next of [`pre${name}`, `post${name}`, ...[...calls].map(([, called]) => called)])
+		reach(scripts, next, seen);
+	return seen;
+}
+
+const ASKS_TO_WATCH =
+	/--watch(All)?(?![\w-]|[= ]false)|\b(nodemon|vitest (watch|dev))\b|\b(tsc|mocha|ava|vitest)\b[^&|;]* -w\b/;
+
+/** Runners that watch unless told otherwise, as the last command of a script, and how to tell them. */
+const RUN_ONCE: Array<[RegExp, string]> = [
+	[/(^|\s)vitest(?=\s|$)(?!.*\brun\b)[^&|;]*$/, '--run'],
+	[/\b(react-scripts|craco|react-app-rewired) test(?!.*--watchAll)[^&|;]*$/, '--watchAll=false'],
+	[/\bng test(?!.*watch)[^&|;]*$/, '--watch=false'],
+	[/\bkarma start(?!.*single-run)[^&|;]*$/, '--single-run'],
+];
+
+const PLACEHOLDER = /^\s*(echo\b[^&|;]*((&&|;)\s*exit \d+)?|exit \d+|true)?\s*$/;
+
+function scriptCommand(tool: Tool, name: string, script: string): string {
+	const command = name === 'test' ? `${tool} test` : `${tool} run ${name}`;
+	const once = RUN_ONCE.find(([runner]) => runner.test(script))?.[1];
+	return once ? `${command} ${tool === 'npm' ? '-- ' : ''}${once}` : command;
+}
+
+/** For each kind of check, the names that it goes by. The build is first, since tests may load what it writes. */
+const KINDS = [
+	['build'],
+	['typecheck', 'type-check'],
+	['lint'],
+	['test', 'test:ci', 'test:run', 'test:unit'],
+];
+
+function scriptChecks(tool: Tool, scripts: Scripts): Findings {
+	const watches = (name: string) =>
+		[...reach(scripts, name)].some((each) => ASKS_TO_WATCH.test(scripts[each]));
+	const kinds = KINDS.map((names) => names.filter((name) => !PLACEHOLDER.test(scripts[name] ?? '')));
+	const chosen = kinds.flatMap((names) => names.find((name) => !watches(name)) ?? []);
+	const isRunByLater = (name: string, at: number) =>
+		chosen.slice(at + 1).some((later) => reach(scripts, later).has(name));
+	return {
+		checks: chosen
+			.filter((name, at) => !isRunByLater(name, at))
+			.map((name) => scriptCommand(tool, name, scripts[name])),
+		notes: kinds
+			.filter((names) => names.length > 0 && names.every(watches))
+			.map(
+				([name]) =>
+					`The "${name}" script watches files and never ends. Add a form that runs once to \`checks\`.`,
+			),
+	};
+}
+
+export function javascript(files: ProjectFiles): Findings {
+	if (!files.has('package.json')) return {};
+	const manifest = readManifest(files);
+	if (!manifest) return { notes: ['package.json cannot be read as JSON, so nothing is proposed from it.'] };
+	const [, declared, major] = /^(npm|pnpm|yarn)@(\d+)/.exec(String(manifest.packageManager)) ?? [];
+	const locked = LOCK_FILES.filter(([, file]) => files.has(file)).map(([tool]) => tool);
+	const isPnpmWorkspace = files.has('pnpm-workspace.yaml');
+	const tool = (declared as Tool | undefined) ?? locked[0] ?? (isPnpmWorkspace ? 'pnpm' : 'npm');
+	const needsInstall =
+		locked.length > 0 ||
+		isPnpmWorkspace ||
+		['dependencies', 'devDependencies', 'optionalDependencies', 'workspaces'].some(
+			(key) => Object.keys(manifest[key] ?? {}).length > 0,
+		);
+	const isModernYarn = files.has('.yarnrc.yml') || Number(major) > 1;
+	const scripts = Object.entries(manifest.scripts ?? {}).filter(([, script]) => typeof script === 'string');
+	return {
+		setup: needsInstall ? [installCommand(tool, locked.includes(tool), isModernYarn)] : [],
+		...scriptChecks(tool, Object.fromEntries(scripts) as Scripts),
+	};
+}

@@ -1,0 +1,143 @@
+const fs = require('node:fs');
+const path = require('node:path');
+const { loadConfig } = require('../../dist/core/config/config');
+const { openRepo } = require('../../dist/core/config/repo');
+const { initProject } = require('../../dist/core/loop/init');
+const { tempFolder, writeFiles } = require('../support/folders');
+const { gitIn, runCli } = require('../support/project');
+const { runNode } = require('../support/workflow');
+
+function repoWith(files) {
+	const root = writeFiles(tempFolder(), files);
+	gitIn(root, 'init', '--quiet');
+	gitIn(root, 'add', '--all');
+	return openRepo(root);
+}
+
+const npm = (scripts, more) => ({ 'package.json': JSON.stringify({ scripts, ...more }) });
+const uses = { devDependencies: { jest: '1' } };
+const conventional = { commit_message: '{type}: {summary}' };
+const pytest = { 'tests/test_a.py': '' };
+
+test.each([
+	[
+		'npm',
+		{ ...npm({ test: 'jest', lint: 'eslint .' }), 'package-lock.json': '', 'CHANGELOG.md': '' },
+		{
+			setup: ['npm ci'],
+			checks: ['npm run lint', 'npm test'],
+			shared: ['CHANGELOG.md', 'package-lock.json'],
+		},
+	],
+	['the placeholder test', npm({ test: 'echo "Error: no test specified" && exit 1' }), {}],
+	[
+		'an ignored lock file and .env',
+		{ ...npm({}, uses), '.gitignore': 'package-lock.json\n.env\n', 'package-lock.json': '', '.env': '' },
+		{ setup: ['npm install --no-package-lock'], copy: ['.env'] },
+	],
+	['a tracked .env', { '.env': '' }, {}],
+	[
+		'a test that lints',
+		npm({ pretest: 'npm run lint', test: 'jest', lint: 'eslint .' }),
+		{ checks: ['npm test'] },
+	],
+	['a test that only watches', npm({ test: 'npm run unit', unit: 'jest --watchAll' }), {}],
+	[
+		'a twin that runs once',
+		npm({ test: 'jest --watch', 'test:ci': 'jest' }),
+		{ checks: ['npm run test:ci'] },
+	],
+	['react-scripts', npm({ test: 'react-scripts test' }), { checks: ['npm test -- --watchAll=false'] }],
+	['a broken package.json', { 'package.json': '{' }, {}],
+	[
+		'pnpm',
+		{ ...npm({ test: 'vitest' }), 'pnpm-lock.yaml': '' },
+		{ setup: ['pnpm install --frozen-lockfile'], checks: ['pnpm test --run'], shared: ['pnpm-lock.yaml'] },
+	],
+	[
+		'yarn 1',
+		{ ...npm({ test: 'vitest run' }), 'yarn.lock': '' },
+		{ setup: ['yarn install --frozen-lockfile'], checks: ['yarn test'], shared: ['yarn.lock'] },
+	],
+	[
+		'yarn 4',
+		{ ...npm({}, { packageManager: 'yarn@4.1.0' }), 'yarn.lock': '' },
+		{ setup: ['yarn install --immutable'], shared: ['yarn.lock'] },
+	],
+	[
+		'uv',
+		{ 'pyproject.toml': '[dependency-groups]\ndev = ["pytest"]', 'uv.lock': '', ...pytest },
+		{ setup: ['uv sync --locked'], checks: ['uv run python -m pytest'], shared: ['uv.lock'] },
+	],
+	[
+		'poetry',
+		{ 'pyproject.toml': '[tool.poetry]\n', ...pytest },
+		{ setup: ['poetry install'], checks: ['poetry run python -m pytest'] },
+	],
+	[
+		'pip',
+		{ 'pyproject.toml': '[project]\n[project.optional-dependencies]\ntest = ["pytest"]\n', ...pytest },
+		{
+			setup: ['python3 -m venv .venv', ".venv/bin/pip install -e '.[test]' pytest"],
+			checks: ['.venv/bin/python -m pytest'],
+		},
+	],
+	[
+		'unittest',
+		{ 'requirements.txt': '', 'tests/test_a.py': 'import unittest' },
+		{
+			setup: ['python3 -m venv .venv', '.venv/bin/pip install -r requirements.txt'],
+			checks: ['.venv/bin/python -m unittest discover -s tests'],
+		},
+	],
+	[
+		'Go',
+		{ 'go.mod': '', 'go.sum': '', Makefile: 'test:\n' },
+		{ setup: ['go mod download'], checks: ['go vet ./...', 'go test ./...'], shared: ['go.sum'] },
+	],
+	[
+		'Rust',
+		{ 'Cargo.toml': '[workspace]', 'Cargo.lock': '' },
+		{ setup: ['cargo fetch'], checks: ['cargo test --workspace'], shared: ['Cargo.lock'] },
+	],
+	['Make', { Makefile: 'test := 1\n.PHONY: test\nall check: lib\n' }, { checks: ['make check'] }],
+	...['.commitlintrc', '.commitlintrc.yml', 'commitlint.config.mjs', '.config/commitlintrc.json'].map(
+		(file) => [file, { [file]: '' }, conventional],
+	),
+	['commitlint in package.json', npm({}, { commitlint: {} }), conventional],
+	['commitlint in a hook', { '.husky/commit-msg': 'npx commitlint --edit' }, conventional],
+])('proposals for %s become live keys', async (_name, files, expected) => {
+	const repo = repoWith(files);
+	const { proposals, notes } = await initProject(repo, {});
+	expect(proposals).toEqual(expected);
+	expect(loadConfig(repo)).toMatchObject(expected);
+	expect(notes.join().includes('No test command')).toBe(!expected.checks);
+});
+
+test('a second init restores what is missing, overwrites nothing, and only prints its proposals', async () => {
+	const repo = repoWith(npm({ test: 'jest' }));
+	const init = () => runCli(['init', '--repo', repo.root]);
+	const read = (name) => fs.readFileSync(path.join(repo.root, name), 'utf8');
+	const { created } = await initProject(repo, {});
+	const [lost, ...kept] = created.toReversed();
+	writeFiles(repo.root, Object.fromEntries(kept.map((name) => [name, '# Mine\n'])));
+	fs.rmSync(path.join(repo.root, lost));
+	const excludes = read('.git/info/exclude');
+	expect((await init()).stdout).toMatch(/Wrote 1 file.*left as it is.*checks: \["npm test"\]/s);
+	expect(kept).toContain('ai-orch/config.yaml');
+	expect(kept.map(read)).toEqual(kept.map(() => '# Mine\n'));
+	expect(read('.git/info/exclude')).toBe(excludes);
+	expect(await initProject(repo, {})).toMatchObject({ created: [], proposalsWritten: false });
+});
+
+test('the node lays out a Chinese board, with its comments kept', async () => {
+	const repo = repoWith({ ...npm({ test: 'jest' }), '.commitlintrc': '' });
+	const { items } = await runNode('agentLoopWorkspace', {
+		operation: 'init',
+		language: 'zh',
+		repository: repo.root,
+	});
+	expect(items).toMatchObject([{ proposalsWritten: true }]);
+	expect(fs.readFileSync(repo.config, 'utf8')).toMatch(/^checks: \["npm test"\] {2}# 每张卡/m);
+	expect(loadConfig(repo)).toMatchObject({ language: 'zh', ...conventional });
+});
