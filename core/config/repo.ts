@@ -45,7 +45,8 @@ function checkoutAt(folder: string): Repo | undefined {
 	const dotGit = join(folder, '.git');
 	const entry = statSync(dotGit, { throwIfNoEntry: false });
 	if (!entry) return undefined;
-	if (entry.isDirectory()) return layout(folder, dotGit);
+	// As for git, a folder without HEAD is no repository. Sandboxes leave empty ones behind.
+	if (entry.isDirectory()) return existsSync(join(dotGit, 'HEAD')) ? layout(folder, dotGit) : undefined;
 	const own = resolve(folder, readFileSync(dotGit, 'utf8').replace('gitdir:', '').trim());
 	const common = resolve(own, ifPresent(() => readFileSync(join(own, 'commondir'), 'utf8').trim()) ?? '.');
 	// Only the main checkout's board counts, so a linked worktree leads back to it.

@@ -64,7 +64,10 @@ test('a broken config is a failed check', async () => {
 });
 
 test('so are no repository, no commit and no board', async () => {
-	const folder = tempFolder();
+	// An empty .git further up must not pass for the project.
+	const folder = path.join(tempFolder(), 'project');
+	fs.mkdirSync(folder);
+	fs.mkdirSync(path.join(folder, '../.git'));
 	expect(await examine(folder)).toEqual({ repository: saying(/git init/), board: saying(/agent-loop init/) });
 	expect(fs.readdirSync(folder)).toEqual([]);
 	gitIn(folder, 'init');
