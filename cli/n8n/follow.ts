@@ -37,7 +37,7 @@ export function describeIdle({ allDone, waiting }: Activity): string {
 function printEvents(following: Following): boolean {
 	const { events, offset } = readEvents(following.repo, following.offset);
 	following.offset = offset;
-	for (const { at, message } of events)
+	for (const { at, message } of events.filter((event) => event.message))
 		following.say(`${new Date(at).toTimeString().slice(0, 8)}  ${message}`);
 	return events.length > 0;
 }
