@@ -63,7 +63,10 @@ function sections(
 		],
 		['changes', table([say('file'), say('kind'), say('note')], rows)],
 		['output', output.join('\n\n') || say('notRun')],
-		['baseline', list(verdicts(state.baseline ?? [], 'provesNothing', 'provesChange'))],
+		[
+			'baseline',
+			state.baseline ? list(verdicts(state.baseline, 'provesNothing', 'provesChange')) : say('notRun'),
+		],
 		['weakened', list(weakened)],
 		[
 			'deviations',

@@ -1,6 +1,6 @@
 // Habits of public projects that once tripped the loop, each boiled down to a few lines.
 const fs = require('node:fs');
-const { describeIdle } = require('../../dist/cli/n8n/follow');
+const { describeIdle, followUntilIdle } = require('../../dist/cli/n8n/follow');
 const { boardActivity } = require('../../dist/core/loop/activity');
 const { makeProject } = require('../support/project');
 
@@ -93,4 +93,32 @@ test('a slow install before the first claim is announced once, so that the start
 	});
 	await project.drain({ stopAt: ['develop'] });
 	expect(project.events().map(({ type }) => type)).toEqual(['checking', 'checking', 'claimed', 'claimed']);
+});
+
+test('the receipt of a card that asks for a file lists the work so far, and the grant lands all of it', async () => {
+	const project = await makeProject({
+		cards: { 'T-001': {} },
+		implementer: ({ nth, write }) => {
+			write(nth === 1 ? { 'T-001.txt': 'half\n' } : { 'caller.txt': 'the rest\n' });
+			return { summary: 'Add an option', paths: nth === 1 ? ['caller.txt'] : [] };
+		},
+	});
+	await project.drain();
+	const receipt = project.read('ai-orch/results/T-001.result.md');
+	expect(receipt).toMatch(/^\| T-001\.txt \|/m);
+	expect(receipt).toContain('## Without the change\n\nNo command was run.');
+	await project.cli('task', 'grant', 'T-001');
+	await project.drain();
+	expect(project.git('diff', '--name-only', project.start, 'main')).toBe('T-001.txt\ncaller.txt');
+});
+
+test('`up` prints no empty line for an event that only keeps accounts', async () => {
+	const project = await makeProject({ cards: { 'T-001': {} }, implementer: () => ({ question: 'Which?' }) });
+	await project.drain();
+	const lines = [];
+	const server = { requireAlive() {} };
+	await followUntilIdle({ repo: project.repo, server, offset: 0, say: (line) => lines.push(line) });
+	expect(project.events('usage')).toHaveLength(1);
+	expect(lines.at(-1)).toContain('T-001 needs you');
+	expect(lines.filter((line) => /^[\d:]+\s*$/.test(line))).toEqual([]);
 });

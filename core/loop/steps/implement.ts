@@ -13,6 +13,7 @@ import type { Call, Trouble, Turn } from '../../workspace/state';
 import { readWork, WORK_SCHEMA } from '../answers';
 import { holdIfDayIsSpent } from '../budget';
 import { afterFailure, awaitCall, beginCall } from '../call';
+import { buildCandidate } from '../candidate';
 import { turnMessage } from '../commit-message';
 import { type Outcome, type StepContext, update } from '../context';
 import { implementerOf } from '../facts';
@@ -83,23 +84,24 @@ async function takeIn(
 		const turns = [...state.turns, { ...turn, deviations, decisions, denials: outcome.denials }];
 		return { turns, call: undefined, resume: undefined, mishaps: 0 };
 	};
-	const stop = (result: Turn['result'], trouble: Trouble) => {
+	const stop = async (result: Turn['result'], trouble: Trouble) => {
+		const { changes, outside } = await buildCandidate(context, await readTarget(repo, config), head);
 		const stopped = giveUp(context, trouble, ended(result));
-		writeReceipt(repo, state, NO_EVIDENCE);
+		writeReceipt(repo, state, { ...NO_EVIDENCE, changes, outside });
 		return stopped;
 	};
 	const finished = call.step === 'fix' ? 'fixed' : 'done';
 
 	if (movedTarget) {
 		const message = `${agent.label} put its own commits on ${config.target}, past the gates.`;
-		return stop(finished, {
+		return await stop(finished, {
 			code: 'target-moved',
 			message,
 			advice: `Look at \`git log ${config.target}\`, and undo what you do not want.`,
 		});
 	}
 	const request = requestIn(context, work);
-	if (request) return stop('question', request);
+	if (request) return await stop('question', request);
 
 	const { rework } = state;
 	const mustDiffer =
@@ -114,7 +116,7 @@ async function takeIn(
 		const advice = refused
 			? 'Add what it needs to `allow` in the config.'
 			: 'Make the card clearer, or do the change yourself in the worktree.';
-		return stop('unchanged', { code: 'no-change', message, advice });
+		return await stop('unchanged', { code: 'no-change', message, advice });
 	}
 	if (complaint !== undefined) {
 		const details = `A commit hook refused the work.\n\n${fenced(complaint.slice(-12_000), 'text')}`;
