@@ -79,8 +79,12 @@ export function landingMessage(state: State): string {
 	const { reviewer } = state.config;
 	const review =
 		reviewer === 'none' ? 'none' : `REVIEW-PASS by ${reviewer} for ${state.verdict?.commit.slice(0, 12)}`;
+	const summary = first?.details.trim().split('\n')[0] ?? '';
+	const subject = turnMessage(state, first?.author ?? state.owner ?? '', summary);
+	const isCut = subject.includes('…') && summary !== '' && summary !== state.card.title;
 	return [
-		turnMessage(state, first?.author ?? state.owner ?? '', first?.details ?? ''),
+		subject,
+		...(isCut ? [cut(oneLine(summary), LONGEST_LINE)] : []),
 		titleLine(state.card),
 		`${cardTrailer(state.card.id)}\nAgent-Loop-Workspace: ${state.id}\nAgent-Loop-Review: ${review}`,
 	].join('\n\n');
