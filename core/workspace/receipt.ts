@@ -65,7 +65,12 @@ function sections(
 		['output', output.join('\n\n') || say('notRun')],
 		[
 			'baseline',
-			state.baseline ? list(verdicts(state.baseline, 'provesNothing', 'provesChange')) : say('notRun'),
+			state.baseline
+				? list([
+						...verdicts(state.baseline, 'provesNothing', 'provesChange'),
+						...(state.baseline[0]?.withTests ? [say('testsKept')] : []),
+					])
+				: say('notRun'),
 		],
 		['weakened', list(weakened)],
 		[

@@ -101,7 +101,7 @@ export interface WorkspaceState<Card extends Assignment> {
 	verified?: { commit: string; at: string };
 	verdict?: { commit: string; reviewer: string; passed: boolean };
 	/** How the card's own commands fare on the target alone. */
-	baseline?: Array<{ command: string; passed: boolean }>;
+	baseline?: Array<{ command: string; passed: boolean; withTests?: boolean }>;
 	/** The commit that is to land, saved before the target moves. */
 	landing?: { commit: string; head: string };
 	archivePage?: string;

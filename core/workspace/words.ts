@@ -50,6 +50,7 @@ const WORDS = {
 		'改动前也通过，不能证明本次改动',
 	],
 	provesChange: ['fails without the change', '改动前失败'],
+	testsKept: ["The card's test files were kept for this", '此处保留了本卡的测试文件'],
 	weakened: ['Deleted, skipped or focused tests', '被删除、跳过或独占的测试'],
 	deviations: ['Deviations from the design', '与设计的偏离'],
 	denials: ['Refused tools', '被拒绝的工具调用'],

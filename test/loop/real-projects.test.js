@@ -122,3 +122,30 @@ test('`up` prints no empty line for an event that only keeps accounts', async ()
 	expect(lines.at(-1)).toContain('T-001 needs you');
 	expect(lines.filter((line) => /^[\d:]+\s*$/.test(line))).toEqual([]);
 });
+
+describe('a fix that adds its regression test to an existing file, under a long summary', () => {
+	let project;
+
+	beforeAll(async () => {
+		project = await makeProject({
+			files: { 'greeting.txt': 'helo\n', 'tests/run.sh': 'test -f greeting.txt\n' },
+			cards: { 'T-001': { whitelist: ['greeting.txt', 'tests/run.sh'], commands: ['sh tests/run.sh'] } },
+			implementer: ({ write }) => {
+				write({ 'greeting.txt': 'hello\n', 'tests/run.sh': 'grep hello greeting.txt\n' });
+				return { summary: 'Spell the greeting as the dictionary does, so that a search for it finds it' };
+			},
+		});
+		await project.drain();
+	});
+
+	test('is not reported to the reviewer as proving nothing', () => {
+		expect(project.calls().at(-1).prompt).toContain(
+			"`sh tests/run.sh`: fails without the change\n- The card's test files were kept for this",
+		);
+	});
+
+	test('keeps in its commit the words that the subject has no room for', () => {
+		expect(project.git('log', '-1', '--format=%s')).toMatch(/…$/);
+		expect(project.git('log', '-1', '--format=%b')).toContain('so that a search for it finds it');
+	});
+});

@@ -4,7 +4,7 @@ import { snapshot, stepTo } from '../../git/work';
 import { now } from '../../records/time';
 import { checksFor, recordPass, tryChecks } from '../../workspace/checks';
 import { readHandReceipt, receiptStamp } from '../../workspace/hand-receipt';
-import { filesWithMarkers, weakenedTests } from '../../workspace/inspection';
+import { filesWithMarkers, holdsOnlyTests, weakenedTests } from '../../workspace/inspection';
 import { type Evidence, writeReceipt } from '../../workspace/receipt';
 import { isByHand } from '../../workspace/state';
 import {
@@ -92,12 +92,25 @@ async function dropRewritten(
 	return dropped;
 }
 
-/** A command that passes without the change proves nothing about it. This is found out once per card. */
-async function measureBaseline(context: StepContext, target: Tip): Promise<void> {
+/**
+ * A command that passes without the change proves nothing about it. This is found out once per card.
+ * The card's tests stay, or a new regression test would never meet the old code, unless they are the whole change.
+ */
+async function measureBaseline(
+	context: StepContext,
+	target: Tip,
+	{ tree, changes }: Candidate,
+): Promise<void> {
 	const { acceptance } = context.state.card;
 	if (context.state.baseline || acceptance.length === 0) return;
-	const { results } = await tryChecks(context, target.commit, acceptance);
-	context.state.baseline = results.map(({ command, passed }) => ({ command, passed }));
+	const { root } = context.repo;
+	const code = changes.map(({ path }) => path).filter((path) => !holdsOnlyTests(path));
+	const withTests = code.length > 0 && code.length < changes.length;
+	const commit = withTests
+		? await scratchCommit(root, await withPathsFrom(root, tree, target.commit, code), [target.commit])
+		: target.commit;
+	const { results } = await tryChecks(context, commit, acceptance);
+	context.state.baseline = results.map(({ command, passed }) => ({ command, passed, withTests }));
 }
 
 /** The whitelist and leftover markers, then the commands in a clean checkout, then the receipt. */
@@ -127,7 +140,7 @@ export async function verify(context: StepContext): Promise<Outcome> {
 		const report = (evidence.report = await checkCandidate(context, target, candidate.tree));
 		const blamed = report.passed ? undefined : await blameTarget(context, target, report);
 		if (blamed) return { outcome: 'waiting', message: `${card} waits, and spends no round. ${blamed}` };
-		if (report.passed) await measureBaseline(context, target);
+		if (report.passed) await measureBaseline(context, target, candidate);
 		else
 			fault = {
 				cause: 'verify',
