@@ -78,6 +78,7 @@ describe('from one start to the next', () => {
 		project.card('T-001');
 		await until(() => running.up.stdout.match(/Every card is done/g).length > 1);
 		expect(running.up.stdout).toMatch(/^\d\d:\d\d:\d\d .*T-001/m);
+		expect(running.up.stdout).not.toMatch(/^\d\d:\d\d:\d\d +$/m);
 		expect(project.read('T-001.txt')).toBe(PATH);
 	});
 
