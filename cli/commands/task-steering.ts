@@ -1,7 +1,13 @@
 import type { Command } from 'commander';
 import { answerTask } from '../../core/loop/answer-task';
+import { cancelTask } from '../../core/loop/cancel';
 import { grantPaths } from '../../core/loop/grant';
+import { releaseTask } from '../../core/loop/release';
+import { revertTask } from '../../core/loop/revert';
 import { action, defineCommand } from '../command';
+
+const kept = (branch: string | null) => (branch ? ` Its work is kept on ${branch}.` : '');
+const listed = (label: string, ids: string[]) => (ids.length > 0 ? `\n${label}: ${ids.join(', ')}` : '');
 
 export function registerSteering(task: Command): void {
 	defineCommand(
@@ -21,6 +27,34 @@ export function registerSteering(task: Command): void {
 		action(async ({ repo, args: [id, text] }) => {
 			const reply = await answerTask(repo, id, text);
 			return { json: reply, text: `${reply.card.id} has its answer, and goes on.` };
+		}),
+	);
+	defineCommand(task, 'release <id>', 'put a claimed card back in the backlog, keeping its work').action(
+		action(async ({ repo, args: [id] }) => {
+			const reply = await releaseTask(repo, id);
+			return { json: reply, text: `${reply.card.id} is back in the backlog.${kept(reply.branch)}` };
+		}),
+	);
+	defineCommand(task, 'cancel <id>', 'give a card up, keeping its branch')
+		.option('--reason <text>', 'why, for the record')
+		.action(
+			action<{ reason?: string }>(async ({ repo, args: [id], options }) => {
+				const reply = await cancelTask(repo, id, options.reason);
+				const { card, branch, blocked } = reply;
+				return { json: reply, text: `${card} is cancelled.${kept(branch)}${listed('Now blocked', blocked)}` };
+			}),
+		);
+	defineCommand(task, 'revert <id>', "undo a landed card, if the project's checks pass without it").action(
+		action(async ({ repo, args: [id] }) => {
+			const reply = await revertTask(repo, id);
+			const { card, commit, blocked, landedDependents } = reply;
+			const done = commit
+				? `${card} is reverted by ${commit.slice(0, 7)}.`
+				: `${card} was undone already, and is now cancelled.`;
+			return {
+				json: reply,
+				text: done + listed('Now blocked', blocked) + listed('Landed, and depending on it', landedDependents),
+			};
 		}),
 	);
 }

@@ -12,6 +12,7 @@ import { receiptStamp } from '../workspace/hand-receipt';
 import { LOOP } from '../workspace/state';
 import { newWorkspaceId } from '../workspace/store';
 import { type State, update } from './context';
+import { keptBranch } from './kept-branch';
 import type { Entry } from './survey';
 import type { Aimed } from './target';
 
@@ -40,7 +41,7 @@ export function newWorkspace(repo: Repo, file: string, stem: string, config: Aim
 		...snapshot,
 		stem,
 		config,
-		branch: `feat/${name}`,
+		branch: keptBranch(repo, snapshot.card.id) ?? `feat/${name}`,
 		// Whatever is at the usual place is not ours to replace.
 		worktree: existsSync(usual) ? `${usual}-${id}` : usual,
 		provided: [],

@@ -15,6 +15,7 @@ import { cardLock } from './due';
 import { ownerOf } from './facts';
 import { recheckHolds } from './holds';
 import { snapshotCard } from './open-workspace';
+import { refuseIfRetired } from './retire';
 import { type Entry, requireEntry, type Survey, takeSurvey } from './survey';
 import { type Card, showTask } from './tasks';
 import { refreshViews } from './views';
@@ -126,8 +127,10 @@ export async function resumeCard(
 }
 
 export async function retryTask(repo: Repo, id: string): Promise<{ card: Card }> {
-	const stray = (await takeSurvey(repo)).strays.find(({ card }) => idKey(card.id) === idKey(id));
+	const survey = await takeSurvey(repo);
+	const stray = survey.strays.find(({ card }) => idKey(card.id) === idKey(id));
 	if (stray) {
+		refuseIfRetired(survey, stray.card.id);
 		writeOnce(join(repo.tasks, 'in-progress', `${stray.stem}@${stray.owner ?? LOOP}.md`), stray.cardText);
 		if (stray.waiting?.kind !== 'escalated') return { card: await showTask(repo, id) };
 	}

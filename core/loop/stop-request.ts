@@ -6,10 +6,9 @@ import { idKey } from '../records/ids';
 
 const requestFile = (repo: Repo, id: string) => join(repo.local, 'stops', encodeURIComponent(idKey(id)));
 
-/** Asks the step that is running for this card, in whichever process, to stop. Gives the way to withdraw that. */
-export function requestStop(repo: Repo, id: string): () => void {
-	writeAtomic(requestFile(repo, id), '');
-	return () => removeFile(requestFile(repo, id));
+/** Asks the step that is running for this card, in whichever process, to stop. */
+export function requestStop(repo: Repo, id: string): void {
+	if (!existsSync(requestFile(repo, id))) writeAtomic(requestFile(repo, id), '');
 }
 
 /** Runs a step with a signal that fires on n8n's cancel and on a person's request alike. */
