@@ -3,7 +3,10 @@ import { Command, CommanderError } from 'commander';
 import { packageVersion } from '../core/files/package';
 import { registerDoctor } from './commands/doctor';
 import { registerInit } from './commands/init';
+import { registerLogs } from './commands/logs';
+import { registerReport } from './commands/report';
 import { registerStatus } from './commands/status';
+import { registerStop } from './commands/stop';
 import { registerTask } from './commands/task';
 import { registerUp } from './commands/up';
 
@@ -15,7 +18,16 @@ const program = new Command('agent-loop')
 	.showHelpAfterError('(add --help to see how it is used)')
 	.exitOverride();
 
-for (const register of [registerInit, registerDoctor, registerUp, registerTask, registerStatus])
+for (const register of [
+	registerInit,
+	registerDoctor,
+	registerUp,
+	registerTask,
+	registerStatus,
+	registerLogs,
+	registerReport,
+	registerStop,
+])
 	register(program);
 
 // A reader such as `head` may close the pipe early.

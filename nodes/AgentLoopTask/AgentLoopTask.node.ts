@@ -8,13 +8,18 @@ import { agentCredentials } from '../shared/credentials';
 import { loadOptions } from '../shared/drop-downs';
 import { operationFields, runOperation } from '../shared/operation';
 import { add } from './add.operation';
+import { answer } from './answer.operation';
+import { cancel } from './cancel.operation';
 import { claim } from './claim.operation';
 import { claimByHand } from './claim-by-hand.operation';
+import { grant } from './grant.operation';
 import { list } from './list.operation';
+import { release } from './release.operation';
 import { retry } from './retry.operation';
+import { revert } from './revert.operation';
 import { show } from './show.operation';
 
-const operations = [list, add, claim, claimByHand, retry, show];
+const operations = [list, add, claim, claimByHand, retry, show, answer, cancel, grant, release, revert];
 
 export class AgentLoopTask implements INodeType {
 	description: INodeTypeDescription = {
@@ -24,7 +29,7 @@ export class AgentLoopTask implements INodeType {
 		group: ['transform'],
 		version: 1,
 		subtitle: '={{"Task: " + $parameter["operation"]}}',
-		description: "Add, read, claim and retry the task cards on a repository's board",
+		description: "Add, read, claim and steer the task cards on a repository's board",
 		defaults: { name: 'Agent Loop Task' },
 		usableAsTool: true,
 		inputs: [NodeConnectionTypes.Main],

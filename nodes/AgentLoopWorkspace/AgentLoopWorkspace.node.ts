@@ -12,11 +12,32 @@ import { doctor } from './doctor.operation';
 import { dryRun } from './dry-run.operation';
 import { escalate } from './escalate.operation';
 import { init } from './init.operation';
+import { logs } from './logs.operation';
 import { merge } from './merge.operation';
+import { pause } from './pause.operation';
+import { report } from './report.operation';
+import { resume } from './resume.operation';
 import { status } from './status.operation';
+import { stop } from './stop.operation';
+import { stopAll } from './stop-all.operation';
 import { verify } from './verify.operation';
 
-const operations = [status, archive, doctor, dryRun, escalate, init, merge, verify];
+const operations = [
+	status,
+	archive,
+	doctor,
+	dryRun,
+	escalate,
+	init,
+	merge,
+	verify,
+	logs,
+	pause,
+	report,
+	resume,
+	stop,
+	stopAll,
+];
 
 export class AgentLoopWorkspace implements INodeType {
 	description: INodeTypeDescription = {
@@ -26,7 +47,7 @@ export class AgentLoopWorkspace implements INodeType {
 		group: ['transform'],
 		version: 1,
 		subtitle: '={{"Workspace: " + $parameter["operation"]}}',
-		description: 'Verify, merge, archive or escalate the work on a card, and read its status',
+		description: 'Verify, merge, archive or escalate the work on a card, and watch or stop the board',
 		defaults: { name: 'Agent Loop Workspace' },
 		usableAsTool: true,
 		inputs: [NodeConnectionTypes.Main],
