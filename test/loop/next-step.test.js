@@ -1,0 +1,42 @@
+const { nextStep } = require('../../dist/core/loop/next-step');
+
+const ready = { hasWorkspace: true, hasWork: true, isHeadVerified: true, isHeadPassed: true };
+
+// Each row adds a fact that outranks all those before it.
+const rows = [
+	[{}, 'merge'],
+	[{ isHeadPassed: false }, 'review'],
+	[{ isHeadVerified: false }, 'verify'],
+	[{ needsFix: true }, 'fix'],
+	[{ hasWork: false }, 'develop'],
+	[{ calling: 'review' }, 'review'],
+	[{ hasWorkspace: false }, 'claim'],
+	[{ isInBacklog: true }, undefined],
+	[{ isOutOfRounds: true }, 'escalate'],
+	[{ isOutOfRounds: false, hasTrouble: true }, 'escalate'],
+	[{ isWaiting: true }, undefined],
+	[{ hasLanded: true }, 'archive'],
+];
+
+test('the first matching row wins', () => {
+	const facts = { ...ready };
+	expect(rows.map(([more]) => nextStep(Object.assign(facts, more)))).toEqual(rows.map(([, step]) => step));
+});
+
+test('a spent budget stops agent calls, but not what is paid for', () => {
+	const spent = { ...ready, isOutOfBudget: true };
+	const steps = [
+		{ hasWork: false },
+		{ needsFix: true },
+		{ isHeadPassed: false },
+		{ isHeadVerified: false },
+		{},
+	];
+	expect(steps.map((facts) => nextStep({ ...spent, ...facts }))).toEqual([
+		'escalate',
+		'escalate',
+		'escalate',
+		'verify',
+		'merge',
+	]);
+});
