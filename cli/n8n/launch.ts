@@ -6,6 +6,7 @@ import { readJson, writeJson } from '../../core/files/json';
 import { withLockIfFree } from '../../core/files/lock';
 import { removeFile } from '../../core/files/write';
 import { boardActivity, type Activity } from '../../core/loop/activity';
+import { recheckHolds } from '../../core/loop/holds';
 import { initProject } from '../../core/loop/init';
 import { endOfEvents } from '../../core/records/events';
 import { followForever, followUntilIdle } from './follow';
@@ -81,6 +82,7 @@ export async function launchN8n(launch: Launch): Promise<{ idle?: Activity }> {
 			await initProject(repo, {});
 			say(`Made a board in ${repo.board}`);
 		}
+		recheckHolds(repo);
 		const activity = await boardActivity(repo);
 		return { idle: untilIdle && !activity.busy ? activity : await serve(launch) };
 	});

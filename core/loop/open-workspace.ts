@@ -1,4 +1,4 @@
-import { existsSync, statSync } from 'node:fs';
+import { statSync } from 'node:fs';
 import { basename, join } from 'node:path';
 import { parseCard } from '../board/card-reader';
 import { withClaim } from '../board/card-writer';
@@ -30,7 +30,6 @@ export function newWorkspace(repo: Repo, file: string, stem: string, config: Aim
 	const snapshot = snapshotCard(file);
 	const id = newWorkspaceId(repo);
 	const name = safeName(snapshot.card.id);
-	const usual = join(worktreesFolder(repo, config), `wt-${name}`);
 	return {
 		version: 1,
 		id,
@@ -42,8 +41,7 @@ export function newWorkspace(repo: Repo, file: string, stem: string, config: Aim
 		stem,
 		config,
 		branch: keptBranch(repo, snapshot.card.id) ?? `feat/${name}`,
-		// Whatever is at the usual place is not ours to replace.
-		worktree: existsSync(usual) ? `${usual}-${id}` : usual,
+		worktree: join(worktreesFolder(repo, config), `wt-${name}`),
 		provided: [],
 		turns: [],
 		reworks: lastNumbered(snapshot.cardText, 'Rework'),

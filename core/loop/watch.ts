@@ -1,5 +1,6 @@
 import { join } from 'node:path';
-import { lockPath, openRepo, type Repo } from '../config/repo';
+import { allowedRepo } from '../config/allowed-repos';
+import { lockPath, type Repo } from '../config/repo';
 import { digest } from '../files/digest';
 import { explain, type LoopError } from '../files/error';
 import { isLocked } from '../files/lock';
@@ -88,7 +89,7 @@ class BoardWatch {
 		this.isLookQueued = false;
 		this.lookIn(this.options.pollSeconds * 1000);
 		try {
-			const repo = openRepo(this.folder);
+			const repo = allowedRepo(this.folder);
 			this.folders.cover(foldersToWatch(repo));
 			// A restart is often how a person mends things.
 			if (!this.hasStarted) recheckHolds(repo);

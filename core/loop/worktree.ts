@@ -26,6 +26,10 @@ export async function ensureWorktree(context: StepContext): Promise<void> {
 			'Save what you need from it and delete it.',
 		);
 	}
+	if (!state.isWorktreeOurs) {
+		const worktree = existsSync(state.worktree) ? `${state.worktree}-${state.id}` : state.worktree;
+		update(context, { worktree, isWorktreeOurs: true });
+	}
 	const existing = await branchTip(repo.root, state.branch);
 	const holder =
 		existing && (await withLock(lockPath(repo, 'repo'), () => checkoutOf(repo.root, state.branch)));
@@ -87,9 +91,9 @@ export async function bringInTarget(context: StepContext): Promise<void> {
 
 /** Removes the worktree. Whatever was never committed goes onto the branch first. */
 export async function closeWorktree({ repo, state }: Pick<StepContext, 'repo' | 'state'>): Promise<void> {
-	if (!state.isCheckedOut) return;
+	if (!state.isWorktreeOurs) return;
 	const head = await branchTip(repo.root, state.branch);
-	if (head && existsSync(join(state.worktree, '.git'))) {
+	if (head && state.isCheckedOut && existsSync(join(state.worktree, '.git'))) {
 		const tree = await snapshot(workArea(state));
 		const kept =
 			tree === head.tree ? undefined : await commitTree(repo.root, tree, [head.commit], 'Uncommitted work');
@@ -98,4 +102,5 @@ export async function closeWorktree({ repo, state }: Pick<StepContext, 'repo' | 
 	// Saved first: a worktree that is half deleted must never be taken for work.
 	update({ repo, state }, { isCheckedOut: false });
 	await removeCheckout(repo, state.worktree);
+	update({ repo, state }, { isWorktreeOurs: false });
 }

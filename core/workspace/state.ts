@@ -87,6 +87,8 @@ export interface WorkspaceState<Card extends Assignment> {
 
 	branch: string;
 	worktree: string;
+	/** From before we make the worktree until we have removed it. Otherwise, what is at that path is someone else's. */
+	isWorktreeOurs?: boolean;
 	isCheckedOut?: boolean;
 	/** The manifests and commands for which `setup` last ran. */
 	setupKey?: string;

@@ -1,6 +1,5 @@
 import type { ITriggerFunctions } from 'n8n-workflow';
-import { allowedRepo, listedFolders } from '../../core/config/allowed-repos';
-import { explain } from '../../core/files/error';
+import { listedFolders } from '../../core/config/allowed-repos';
 import { nodeError } from '../shared/error';
 
 export function chosenFolders(trigger: ITriggerFunctions): string[] {
@@ -13,32 +12,17 @@ export function report(trigger: ITriggerFunctions, error: unknown): void {
 	trigger.saveFailedExecution(nodeError(trigger.getNode(), error));
 }
 
-function watchable(folder: string): string {
-	try {
-		return allowedRepo(folder).root;
-	} catch (error) {
-		// It is listed but not there yet, as before a mount. The watcher says so, and keeps looking.
-		if (explain(error).code === 'no-repo') return folder;
-		throw explain(error);
-	}
-}
-
 /** Starts a watcher on each chosen repository, and returns what closes them all. It never throws. */
 export function watchRepositories(
 	trigger: ITriggerFunctions,
 	watch: (folder: string) => { close(): Promise<void> },
 ): () => Promise<void> {
-	function reporting<Result>(attempt: () => Result[]): Result[] {
-		try {
-			return attempt();
-		} catch (error) {
-			report(trigger, error);
-			return [];
-		}
+	let watchers: Array<ReturnType<typeof watch>> = [];
+	try {
+		watchers = chosenFolders(trigger).map(watch);
+	} catch (error) {
+		report(trigger, error);
 	}
-	const watchers = reporting(() => chosenFolders(trigger)).flatMap((folder) =>
-		reporting(() => [watch(watchable(folder))]),
-	);
 	return async () => {
 		await Promise.all(watchers.map((watcher) => watcher.close()));
 	};

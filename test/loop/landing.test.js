@@ -2,7 +2,7 @@ const fs = require('node:fs');
 const { dueSteps } = require('../../dist/core/loop/due');
 const { retryTask } = require('../../dist/core/loop/retry');
 const { gitIn, makeProject } = require('../support/project');
-const { writeFiles } = require('../support/folders');
+const { until, writeFiles } = require('../support/folders');
 
 const oneCard = { 'T-001': {} };
 
@@ -105,6 +105,20 @@ describe('worktrees', () => {
 		expect(project.landed()).toEqual(['T-001']);
 		expect(project.read('../repo.worktrees/wt-T-001/mine')).toBe('mine');
 		expect(project.git('rev-parse', 'feat/T-001')).toBe(project.start);
+	});
+
+	test("a hand worker's worktree at our usual place outlives the archive", async () => {
+		const project = await makeProject({ cards: oneCard });
+		await project.cli('task', 'claim', '--as', 'worker');
+		const theirs = `${project.root}.worktrees/wt-T-001`;
+		project.git('worktree', 'add', '-b', 'feat/T-001', theirs);
+		writeFiles(theirs, { 'T-001.txt': 'x' });
+		gitIn(theirs, 'add', '--all');
+		gitIn(theirs, 'commit', '-m', 'Work');
+		writeFiles(theirs, { notes: 'mine' });
+		project.write({ 'ai-orch/results/T-001.result.md': 'It works.\n' });
+		await until(async () => (await project.drain(), project.landed().length > 0));
+		expect(project.read(`${theirs}/notes`)).toBe('mine');
 	});
 
 	test('.env and dependencies are there, and reach no commit and no whitelist check, even if not ignored', async () => {

@@ -7,7 +7,6 @@ import { deleteBranch } from '../../git/refs';
 import { changesBetween } from '../../git/trees';
 import { checkoutOf } from '../../git/worktree';
 import { archiveName, decisionsOf, renderArchivePage } from '../../workspace/archive-page';
-import { removeCheckout } from '../../workspace/checkout';
 import { checksFor } from '../../workspace/checks';
 import { forgetOpenState } from '../../workspace/store';
 import { type Outcome, type StepContext, update } from '../context';
@@ -32,7 +31,7 @@ export async function archive(context: StepContext): Promise<Outcome> {
 	const changes = await changesBetween(repo.root, `${commit}^`, commit);
 	writeOnce(join(repo.archive, archivePage), renderArchivePage(state, commit, changes, commands));
 
-	await (state.isCheckedOut ? closeWorktree(context) : removeCheckout(repo, state.worktree));
+	await closeWorktree(context);
 	await withLock(lockPath(repo, 'repo'), async () => {
 		// A branch that has gained commits since, or that a person has checked out, stays.
 		if (!(await checkoutOf(repo.root, state.branch))) await deleteBranch(repo.root, state.branch, head);
