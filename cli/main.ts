@@ -4,6 +4,7 @@ import { packageVersion } from '../core/files/package';
 import { registerDoctor } from './commands/doctor';
 import { registerInit } from './commands/init';
 import { registerLogs } from './commands/logs';
+import { registerMemory } from './commands/memory';
 import { registerReport } from './commands/report';
 import { registerStatus } from './commands/status';
 import { registerStop } from './commands/stop';
@@ -26,6 +27,7 @@ for (const register of [
 	registerStatus,
 	registerLogs,
 	registerReport,
+	registerMemory,
 	registerStop,
 ])
 	register(program);

@@ -51,7 +51,13 @@ function finder(values: string[]): RegExp {
 
 /** Masks this process's secret variables, the `extra` values, and whatever has the shape of a well-known key. */
 export function maskSecrets(text: string, extra: string[] = []): string {
-	return text.replace(finder(spellings([...secretsIn(process.env), ...extra])), MASK);
+	return secretMasker(extra)(text);
+}
+
+/** `maskSecrets` for many texts: it reads the environment once. */
+export function secretMasker(extra: string[] = []): (text: string) => string {
+	const pattern = finder(spellings([...secretsIn(process.env), ...extra]));
+	return (text) => text.replace(pattern, MASK);
 }
 
 /** Masks text that arrives in pieces. It holds back an unfinished line, since a secret may straddle two pieces. */

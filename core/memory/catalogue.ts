@@ -1,0 +1,151 @@
+import { readdirSync, type Stats, statSync } from 'node:fs';
+import { join, sep } from 'node:path';
+import type { Repo } from '../config/repo';
+import { explain, ifPresent } from '../files/error';
+import { readJson } from '../files/json';
+import { packageVersion } from '../files/package';
+import { writeAtomic } from '../files/write';
+import { uncommittedFiles } from './journal';
+import { inSlices } from './pace';
+import { MEMORY_TYPES, memoryFolder, type MemoryRecord } from './record';
+import { readRecord } from './record-reader';
+import { isPair, termsOfRecord } from './terms';
+
+/** Raise it when records are read, or terms are made, in another way. */
+const FORMAT = 1;
+/** A file this fresh may change again without its times changing. */
+const CLOCK_TICK_MS = 20;
+const RECORD_NAME = /^(?!\.|(readme|index|sample)\.|.*\.(schema|sample)\.json$).*\.(md|json|ya?ml)$/i;
+
+export interface Problem {
+	file: string;
+	reason: string;
+}
+
+export interface Entry {
+	/** From the project's root. */
+	file: string;
+	stamp: string;
+	record: MemoryRecord;
+	/** In terms. */
+	length: number;
+}
+
+/** A cache of what the files say. An entry keeps its slot for life, so a change only ever appends to postings. */
+export interface Catalogue {
+	version: string;
+	entries: (Entry | null)[];
+	/** For each term, one slot per occurrence. A string is parsed only if a query asks for its term. */
+	postings: Map<string, string>;
+}
+
+interface Found {
+	type: MemoryRecord['type'];
+	stamp: string;
+}
+
+const cacheFile = (repo: Repo) => join(repo.local, 'memory', 'catalogue.json');
+
+function load(repo: Repo): Catalogue {
+	const version = `${FORMAT} ${packageVersion()}`;
+	try {
+		const saved = readJson<Omit<Catalogue, 'postings'> & { terms: string[]; slots: string[] }>(
+			cacheFile(repo),
+		);
+		const mostlyInUse = saved && saved.entries.filter(Boolean).length * 2 >= saved.entries.length;
+		if (mostlyInUse && saved.version === version) {
+			const postings = new Map<string, string>();
+			saved.terms.forEach((term, at) => postings.set(term, saved.slots[at]));
+			return { version, entries: saved.entries, postings };
+		}
+	} catch {
+		// A damaged cache is as good as none.
+	}
+	return { version, entries: [], postings: new Map() };
+}
+
+function save(repo: Repo, { postings, ...rest }: Catalogue): void {
+	const content = JSON.stringify({ ...rest, terms: [...postings.keys()], slots: [...postings.values()] });
+	try {
+		writeAtomic(cacheFile(repo), content);
+	} catch {
+		// On a full or read-only disk recall still works, only more slowly.
+	}
+}
+
+const stampOf = ({ size, mtimeMs, ctimeMs }: Stats) =>
+	Math.abs(Date.now() - ctimeMs) < CLOCK_TICK_MS
+		? ''
+		: `${size} ${Math.floor(mtimeMs)} ${Math.floor(ctimeMs)}`;
+
+async function findFiles(repo: Repo, problems: Problem[]): Promise<Map<string, Found>> {
+	const folders: [string, Found['type']][] = [
+		...MEMORY_TYPES.map((type): [string, Found['type']] => [join(memoryFolder(repo), type), type]),
+		[repo.archive, 'archive'],
+		[repo.decisions, 'decision'],
+		[join(repo.agentHome, 'decisions'), 'decision'],
+	];
+	const found = new Map<string, Found>();
+	const fromRoot = (path: string) => path.slice(repo.root.length + 1);
+	const attempt = <T>(path: string, look: () => T) => {
+		try {
+			return ifPresent(look);
+		} catch (error) {
+			problems.push({ file: fromRoot(path), reason: explain(error).sentence });
+			return undefined;
+		}
+	};
+	// A write may end, or begin, while we look.
+	const uncommitted = uncommittedFiles(repo);
+	for (const [folder, type] of folders) {
+		await inSlices(attempt(folder, () => readdirSync(folder)) ?? [], (name) => {
+			const path = folder + sep + name;
+			const stats = RECORD_NAME.test(name) && attempt(path, () => statSync(path));
+			if (stats && stats.isFile()) found.set(fromRoot(path), { type, stamp: stampOf(stats) });
+		});
+	}
+	for (const path of [...uncommitted, ...uncommittedFiles(repo)]) found.delete(fromRoot(path));
+	return found;
+}
+
+function enter({ entries, postings }: Catalogue, entry: Omit<Entry, 'length'>): void {
+	const terms = termsOfRecord(entry.record);
+	const slot = `${entries.length.toString(36)} `;
+	for (const term of terms) postings.set(term, (postings.get(term) ?? '') + slot);
+	entries.push({ ...entry, length: terms.filter((term) => !isPair(term)).length });
+}
+
+/** How often a term occurs in each slot that holds it. Some of those slots may be empty by now. */
+export function occurrences({ postings }: Catalogue, term: string): Map<number, number> {
+	const counts = new Map<number, number>();
+	for (const written of postings.get(term)?.trimEnd().split(' ') ?? []) {
+		const slot = parseInt(written, 36);
+		counts.set(slot, (counts.get(slot) ?? 0) + 1);
+	}
+	return counts;
+}
+
+/** Looks at every file, and reads those that the cache does not know as they are now. */
+export async function readCatalogue(repo: Repo): Promise<{ catalogue: Catalogue; problems: Problem[] }> {
+	const problems: Problem[] = [];
+	const unread = await findFiles(repo, problems);
+	const catalogue = load(repo);
+	let changed = false;
+	catalogue.entries.forEach((entry, slot) => {
+		if (!entry) return;
+		if (entry.stamp && unread.get(entry.file)?.stamp === entry.stamp) unread.delete(entry.file);
+		else [catalogue.entries[slot], changed] = [null, true];
+	});
+	await inSlices(unread, ([file, { type }]) => {
+		const path = join(repo.root, file);
+		try {
+			const stats = statSync(path);
+			enter(catalogue, { file, stamp: stampOf(stats), record: readRecord(path, type, stats.mtime) });
+			changed = true;
+		} catch (error) {
+			problems.push({ file, reason: explain(error, path).sentence });
+		}
+	});
+	if (changed) save(repo, catalogue);
+	return { catalogue, problems };
+}

@@ -1,0 +1,151 @@
+import { type Entry, occurrences } from './catalogue';
+import { byAge, type Memory } from './memory';
+import type { MemoryRecord } from './record';
+import { isCharacter, isPair, isUnspaced, termsOf } from './terms';
+
+// BM25's k1 and b.
+const SATURATION = 0.9;
+const LENGTH_WEIGHT = 0.4;
+const CHARACTER_PAIR = 0.5;
+const WORD_PAIR = 0.25;
+/** The share of a term's score that goes to a record so many places later in the same source. */
+const NEIGHBOURS = [
+	[-2, 0.5],
+	[-1, 0.6],
+	[1, 0.7],
+	[2, 0.5],
+];
+const SOURCE_BOOST = 0.5;
+const LABEL_BOOST = 0.5;
+const LABEL = /^([^:：\n]{1,30})(?:: |：)/;
+
+export interface Match {
+	record: MemoryRecord;
+	score: number;
+}
+
+type Scores = Map<number, number>;
+
+const add = <Key>(scores: Map<Key, number>, key: Key, amount: number) =>
+	scores.set(key, (scores.get(key) ?? 0) + amount);
+
+const rarity = (holders: number, all: number) => Math.log(1 + (all - holders + 0.5) / (holders + 0.5));
+
+/** BM25 over the records that are not hidden, where the parts of one source lend each other context. */
+export class Ranking {
+	private readonly entries = new Map<number, Entry>();
+	private readonly places = new Map<number, { source: number[]; at: number }>();
+	private readonly sourceCount: number;
+	private readonly meanLength: number;
+
+	constructor(private readonly memory: Memory) {
+		const parts: [number, MemoryRecord][] = [];
+		let length = 0;
+		memory.catalogue.entries.forEach((entry, slot) => {
+			if (!entry || memory.hidden.has(entry.record.id)) return;
+			this.entries.set(slot, entry);
+			length += entry.length;
+			if (entry.record.position !== undefined) parts.push([slot, entry.record]);
+		});
+		this.meanLength = length / this.entries.size || 1;
+		const sources = new Map<string, number[]>();
+		for (const [slot, record] of parts.sort((a, b) => byAge(a[1], b[1]))) {
+			const source = sources.get(record.source) ?? [];
+			sources.set(record.source, source);
+			this.places.set(slot, { source, at: source.push(slot) - 1 });
+		}
+		this.sourceCount = sources.size;
+	}
+
+	get records(): MemoryRecord[] {
+		return [...this.entries.values()].map(({ record }) => record);
+	}
+
+	private counts(term: string): Scores {
+		return new Map([...occurrences(this.memory.catalogue, term)].filter(([slot]) => this.entries.has(slot)));
+	}
+
+	/** The records that hold a term. */
+	holders(term: string): MemoryRecord[] {
+		return [...this.counts(term).keys()].map((slot) => this.entries.get(slot)!.record);
+	}
+
+	private termScores(counts: Scores): Scores {
+		const weight = rarity(counts.size, this.entries.size);
+		const scores: Scores = new Map();
+		const raise = (slot: number, score: number) => scores.set(slot, Math.max(score, scores.get(slot) ?? 0));
+		for (const [slot, count] of counts) {
+			const size = 1 - LENGTH_WEIGHT + (LENGTH_WEIGHT * this.entries.get(slot)!.length) / this.meanLength;
+			const score = (weight * count * (SATURATION + 1)) / (count + SATURATION * size);
+			raise(slot, score);
+			const place = this.places.get(slot);
+			for (const [distance, share] of NEIGHBOURS) {
+				const neighbour = place?.source[place.at + distance];
+				if (neighbour !== undefined) raise(neighbour, score * share);
+			}
+		}
+		return scores;
+	}
+
+	/** BM25 again with each source as one text, as a share of the best source's score. */
+	private sourceShares(termCounts: Scores[]): (slot: number) => number {
+		const scores = new Map<number[] | undefined, number>();
+		for (const counts of termCounts) {
+			const totals = new Map<number[], number>();
+			for (const [slot, count] of counts) {
+				const source = this.places.get(slot)?.source;
+				if (source && source.length > 1) add(totals, source, count);
+			}
+			const weight = rarity(totals.size, this.sourceCount);
+			for (const [source, count] of totals) add(scores, source, (weight * count) / (count + SATURATION));
+		}
+		const best = [...scores.values()].reduce((a, b) => Math.max(a, b), Number.MIN_VALUE);
+		// A record that stands alone is its own best source.
+		return (slot) => (scores.get(this.places.get(slot)?.source) ?? best) / best;
+	}
+
+	/** Most Chinese queries share some character with something, so a stray one is no match. */
+	private matchesAnything(terms: string[], termCounts: Scores[]): boolean {
+		const held: Scores = new Map();
+		for (const [at, term] of terms.entries()) {
+			if (!isCharacter(term) && termCounts[at].size > 0) return true;
+			for (const slot of termCounts[at].keys()) add(held, slot, 1);
+		}
+		const characters = terms.filter(isCharacter).length;
+		return [...held.values()].some((count) => count * 2 > characters);
+	}
+
+	/** Every record that matches, the best first. */
+	search(query: string): Match[] {
+		const terms = [...new Set(termsOf(query))];
+		const termCounts = terms.map((term) => this.counts(term));
+		if (!this.matchesAnything(terms, termCounts)) return [];
+		const totals: Scores = new Map();
+		terms.forEach((term, at) => {
+			const pairWeight = isUnspaced(term) ? CHARACTER_PAIR : WORD_PAIR;
+			const weight = isPair(term) ? pairWeight : 1;
+			for (const [slot, score] of this.termScores(termCounts[at])) add(totals, slot, score * weight);
+		});
+		const sourceShare = this.sourceShares(termCounts);
+		const isAskedFor = labelTest(terms);
+		const matches = [...totals].map(([slot, total]) => {
+			const { record } = this.entries.get(slot)!;
+			const boost = (1 + SOURCE_BOOST * sourceShare(slot)) * (isAskedFor(record) ? 1 + LABEL_BOOST : 1);
+			return { record, score: total * boost };
+		});
+		return matches.sort((a, b) => b.score - a.score || byAge(b.record, a.record));
+	}
+}
+
+/** Tells whether a query names the label that opens a record: a speaker, or a topic as in `Billing: ...`. */
+function labelTest(terms: string[]): (record: MemoryRecord) => boolean {
+	const answers = new Map<string, boolean>();
+	return ({ text }) => {
+		const label = LABEL.exec(text)?.[1] ?? '';
+		if (!answers.has(label)) {
+			const own = termsOf(label);
+			answers.set(label, own.length > 0 && own.every((term) => terms.includes(term)));
+		}
+		return answers.get(label)!;
+	};
+}
