@@ -1,6 +1,7 @@
 #!/usr/bin/env node
 import { Command, CommanderError } from 'commander';
 import { packageVersion } from '../core/files/package';
+import { registerCheckDone } from './commands/check-done';
 import { registerDoctor } from './commands/doctor';
 import { registerInit } from './commands/init';
 import { registerLogs } from './commands/logs';
@@ -25,6 +26,7 @@ for (const register of [
 	registerUp,
 	registerTask,
 	registerStatus,
+	registerCheckDone,
 	registerLogs,
 	registerReport,
 	registerMemory,

@@ -50,7 +50,7 @@ export function registerSteering(task: Command): void {
 			const { card, commit, blocked, landedDependents } = reply;
 			const done = commit
 				? `${card} is reverted by ${commit.slice(0, 7)}.`
-				: `${card} was undone already, and is now cancelled.`;
+				: `${card} was undone already, and is now retired.`;
 			return {
 				json: reply,
 				text: done + listed('Now blocked', blocked) + listed('Landed, and depending on it', landedDependents),

@@ -1,6 +1,7 @@
 import { type Command, Option } from 'commander';
 import type { Priority } from '../../core/board/card';
 import { retryTask } from '../../core/loop/retry';
+import { supersedeTask } from '../../core/loop/supersede';
 import {
 	addTask,
 	type Card,
@@ -133,6 +134,26 @@ export function registerTask(program: Command): Command {
 			return { json: retried, text: `${retried.card.id} is tried again.` };
 		}),
 	);
+	withCardFlags(
+		defineCommand(task, 'supersede <id> [title]', 'replace a card; what is not given carries over'),
+	)
+		.option('--title <text>', "the new card's title")
+		.option('--by <id>', 'an existing card that replaces it, in place of a new one')
+		.action(
+			action<CardFlags & { by?: string; title?: string }>(async ({ repo, args: [id, title], options }) => {
+				const reply = await supersedeTask(
+					repo,
+					id,
+					draftFrom(options.title ?? title ?? '', options),
+					options.by,
+				);
+				const kept = reply.branch ? ` Its work is kept on ${reply.branch}.` : '';
+				return {
+					json: reply,
+					text: `${reply.superseded} is superseded.${kept}\n\n${describeCard(reply.card)}`,
+				};
+			}),
+		);
 	registerSteering(task);
 	return task;
 }

@@ -55,8 +55,10 @@ function sections(draft: CardDraft, language: Language): [SectionName, string[]]
 		(section: SectionName, field: keyof CardContent, usual: (text: string) => string) => (text: string) =>
 			readsAs(section, usual(text), { [field]: [text] }) ? usual(text) : literalItem(text);
 	const command = (text: string) => {
-		const usual = `- [ ] ${codeSpan(text)}`;
-		return readsAs('acceptance', usual, { acceptance: [{ command: text, expect: [] }] })
+		const expect = draft.expected?.get(text) ?? [];
+		const arrow = expect.length > 0 ? ` → "${expect.join('", "')}"` : '';
+		const usual = `- [ ] ${codeSpan(text)}${arrow}`;
+		return readsAs('acceptance', usual, { acceptance: [{ command: text, expect }] })
 			? usual
 			: fenced(text, 'sh script');
 	};

@@ -37,6 +37,8 @@ export interface CardDraft {
 	whitelist: string[];
 	design?: string;
 	commands: string[];
+	/** Texts that a command's output must hold, by command. */
+	expected?: Map<string, string[]>;
 	points?: string[];
 	forbidden?: string[];
 	dependsOn?: string[];

@@ -4,7 +4,7 @@ import type { CardSummary, ReadCard } from './folder';
 
 type Resolved =
 	| { kind: 'open'; id: string; key: string }
-	| { kind: 'landed' | 'cancelled' | 'unknown'; id: string };
+	| { kind: 'landed' | 'cancelled' | 'reverted' | 'unknown'; id: string };
 
 export interface Dependencies {
 	/** Why a card cannot start yet, in words. */
@@ -53,7 +53,8 @@ export function dependenciesOn({ done, retired }: Board, open: ReadCard[]): Depe
 		if (successor && successor !== card.id && hops < retired.size) return resolve(successor, card, hops + 1);
 		const entry = openByKey.get(key);
 		if (entry && !successor) return { kind: 'open', id: idOf(entry), key: idKey(idOf(entry)) };
-		if (retired.has(key) && !successor) return { kind: 'cancelled', id };
+		if (retired.has(key) && !successor)
+			return { kind: retired.get(key)?.isReverted ? 'reverted' : 'cancelled', id };
 		if (done.has(key) || successor === card.id) return { kind: 'landed', id };
 		// Backlog.md writes `task-7` for a sibling even where the board's ids have another prefix.
 		const sibling = id.replace(/^task-/i, /^[a-z]+-/i.exec(card.id)?.[0] ?? 'task-');
@@ -75,8 +76,8 @@ export function dependenciesOn({ done, retired }: Board, open: ReadCard[]): Depe
 		const reasons = resolveAll(card).flatMap(({ kind, id }) => {
 			if (kind === 'unknown')
 				return [`${card.id} depends on ${id}, which is unknown: correct the id or add that card`];
-			return kind === 'cancelled'
-				? [`${card.id} depends on ${id}, which was cancelled: remove the dependency`]
+			return kind === 'cancelled' || kind === 'reverted'
+				? [`${card.id} depends on ${id}, which was ${kind}: remove the dependency`]
 				: [];
 		});
 		const members = cycles
@@ -95,6 +96,9 @@ export function dependenciesOn({ done, retired }: Board, open: ReadCard[]): Depe
 		faults,
 		unmet: (card) => [
 			...faults(card),
+			...card.supersedes
+				.filter((id) => openByKey.get(idKey(id))?.place === 'in-progress')
+				.map((id) => `${card.id} waits for ${id}, which it supersedes, to be retired`),
 			...resolveAll(card).flatMap(({ kind, id }) =>
 				kind === 'open' ? [`${card.id} waits for ${id} to land`] : [],
 			),

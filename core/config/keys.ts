@@ -4,6 +4,7 @@ export type Language = 'en' | 'zh';
 export interface Config {
 	implementer: string;
 	reviewer: string;
+	arbiter?: string;
 	target?: string;
 	remote?: string;
 	language: Language;
@@ -70,6 +71,7 @@ export const CONFIG_SCHEMA = {
 	properties: {
 		implementer: text,
 		reviewer: text,
+		arbiter: text,
 		target: gitName,
 		remote: gitName,
 		language: { enum: ['en', 'zh'] },

@@ -25,6 +25,16 @@ export const REVIEW_SCHEMA = {
 	},
 };
 
+export const RULING_SCHEMA = {
+	type: 'object',
+	required: ['ruling', 'summary', 'findings'],
+	properties: {
+		ruling: { type: 'string', enum: ['pass', 'fix', 'escalate'] },
+		summary: text('The reason, in one line'),
+		findings: texts('For "fix": each thing that the implementer must do'),
+	},
+};
+
 /** How to answer, for an agent that is not handed the schema. */
 export function describeAnswer(schema: {
 	properties: Record<string, { description?: string; enum?: string[] }>;
@@ -81,4 +91,23 @@ export function readVerdict(answer: unknown): Verdict | undefined {
 	const word = typeof verdict === 'string' ? verdict.toLowerCase() : undefined;
 	if (word !== 'pass' && word !== 'fail') return undefined;
 	return { passed: word === 'pass', summary: asText(summary), findings: asTexts(findings) };
+}
+
+export interface Ruling {
+	ruling: 'pass' | 'fix' | 'escalate';
+	summary: string;
+	findings: string[];
+}
+
+/** An arbiter may well answer as a reviewer does. */
+export function readRuling(answer: unknown): Ruling | undefined {
+	const { ruling, verdict, summary, reason, findings, guidance } = fieldsOf(answer);
+	const said = (asText(ruling) || asText(verdict)).toLowerCase();
+	const word = said === 'fail' ? 'fix' : said;
+	if (word !== 'pass' && word !== 'fix' && word !== 'escalate') return undefined;
+	return {
+		ruling: word,
+		summary: asText(summary ?? reason),
+		findings: [findings, guidance].flatMap(asTexts),
+	};
 }

@@ -18,7 +18,7 @@ export interface Cancelled {
 export function cancelTask(repo: Repo, id: string, reason = ''): Promise<Cancelled> {
 	return takeOver(repo, id, async ({ card: { id: card }, file, state }, { board }) => {
 		const note = reason.trim();
-		const move = () => void retireCard(repo, card, file.file, note, state?.cardText);
+		const move = () => void retireCard(repo, card, file.file, { note, lostText: state?.cardText });
 		const branch = await closeWorkspace(repo, state, 'cancelled', move);
 		const message = `${card} was cancelled${note ? `: ${note}` : '.'}`;
 		logEvent(repo, { type: 'cancelled', card, workspace: state?.id, message });

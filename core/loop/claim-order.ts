@@ -1,3 +1,4 @@
+import { howRetired } from '../board/retired';
 import { findOverlap, type Footprint, footprints } from '../board/whitelist';
 import { compareIds, idKey } from '../records/ids';
 import { ownerOf } from './facts';
@@ -46,9 +47,7 @@ export function claimRules(survey: Survey): ClaimRules {
 		const { card, state, wait } = entry;
 		const retired = survey.board.retired.get(idKey(card.id));
 		if (retired) {
-			return [
-				`${card.id} was ${retired.successor ? `superseded by ${retired.successor}` : 'cancelled'}: delete this file`,
-			];
+			return [`${card.id} was ${howRetired(retired)}: delete this file`];
 		}
 		if (wait && state?.waiting?.kind === 'escalated') return [wait.reason];
 		return [...lacks(entry, survey), ...survey.dependencies.unmet(card), ...overlaps(entry)];

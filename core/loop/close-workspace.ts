@@ -8,7 +8,7 @@ import { type State, update } from './context';
 import { noteClosed } from './views';
 import { closeWorktree } from './worktree';
 
-const COMMANDS = { released: 'release', cancelled: 'cancel' };
+const COMMANDS = { released: 'release', cancelled: 'cancel', superseded: 'supersede' };
 
 /**
  * Closes an unfinished card's workspace, if it has one, and moves the card. Gives the branch that holds its work.

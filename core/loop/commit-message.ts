@@ -77,8 +77,11 @@ const titleLine = ({ id, title }: Named) => cut(`${id}: ${oneLine(title)}`, LONG
 export function landingMessage(state: State): string {
 	const first = state.turns.find(({ result }) => result === 'done' || result === 'fixed');
 	const { reviewer } = state.config;
+	const judge = state.verdict?.arbiter
+		? `the arbiter ${state.verdict.arbiter}, overruling ${reviewer},`
+		: reviewer;
 	const review =
-		reviewer === 'none' ? 'none' : `REVIEW-PASS by ${reviewer} for ${state.verdict?.commit.slice(0, 12)}`;
+		reviewer === 'none' ? 'none' : `REVIEW-PASS by ${judge} for ${state.verdict?.commit.slice(0, 12)}`;
 	const summary = first?.details.trim().split('\n')[0] ?? '';
 	const subject = turnMessage(state, first?.author ?? state.owner ?? '', summary);
 	const isCut = subject.includes('…') && summary !== '' && summary !== state.card.title;

@@ -18,22 +18,28 @@ export const ROUTE_OF = {
 	fix: 'implement',
 	verify: 'verify',
 	review: 'review',
+	arbitrate: 'review',
 	merge: 'merge',
 	archive: 'archive',
 	escalate: 'escalate',
+	retire: 'escalate',
 } as const satisfies Record<string, Route>;
 
 export type Step = keyof typeof ROUTE_OF;
 
 export interface CardFacts {
 	hasLanded: boolean;
+	/** Another card says that it replaces this one. */
+	isSuperseded: boolean;
 	/** Escalated, or waiting for a person, a hand worker or the user's files. */
 	isWaiting: boolean;
 	/** A question, a turn that changed nothing, or any other failure. */
 	hasTrouble: boolean;
 	/** The step of an agent call that has started and whose result is not in yet. */
-	calling?: 'develop' | 'fix' | 'review';
+	calling?: 'develop' | 'fix' | 'review' | 'arbitrate';
 	isOutOfRounds: boolean;
+	/** There is an arbiter, and it has not ruled since a person last acted. */
+	canArbitrate: boolean;
 	isOutOfBudget: boolean;
 	isInBacklog: boolean;
 	/** Complete, its dependencies landed, its whitelist and a slot free. */
@@ -52,8 +58,10 @@ export function nextStep(facts: CardFacts): Step | undefined {
 	// A budget stops what costs money. What is paid for may still be verified and merged.
 	const paid = (step: Step) => (facts.isOutOfBudget ? 'escalate' : step);
 	if (facts.hasLanded) return 'archive';
+	if (facts.isSuperseded) return 'retire';
 	if (facts.isWaiting) return undefined;
-	if (facts.hasTrouble || facts.isOutOfRounds) return 'escalate';
+	if (facts.hasTrouble) return 'escalate';
+	if (facts.isOutOfRounds) return facts.canArbitrate ? (facts.calling ?? paid('arbitrate')) : 'escalate';
 	if (facts.isInBacklog) return facts.isClaimable ? 'claim' : undefined;
 	if (!facts.hasWorkspace) return 'claim';
 	if (facts.calling) return facts.calling;

@@ -112,6 +112,7 @@ export async function doomChecks(context: Preflight, target: Tip): Promise<Check
 	const agents = await checkAgents(context, [
 		[config.implementer, implementerAccess(config)],
 		[config.reviewer, 'read'],
+		[config.arbiter ?? 'none', 'read'],
 	]);
 	const hook = basics.every(({ ok }) => ok)
 		? [await checkThat('commit message', () => checkMessage(context, target))]

@@ -11,7 +11,7 @@ import { LARGEST_RECEIPT } from '../workspace/hand-receipt';
 import { receiptFile } from '../workspace/receipt';
 import { statusFile } from '../workspace/status-writer';
 import { bullets } from '../workspace/words';
-import { describeAnswer, REVIEW_SCHEMA, WORK_SCHEMA } from './answers';
+import { describeAnswer, REVIEW_SCHEMA, RULING_SCHEMA, WORK_SCHEMA } from './answers';
 import type { StepContext } from './context';
 import { type SkillName, skillText } from './skills';
 import { readTarget } from './target';
@@ -22,15 +22,22 @@ export function assemble(opening: string, parts: Part[]): string {
 	return `${[opening, ...parts.flatMap(([heading, body]) => (body ? `# ${heading}\n\n${body}` : []))].join('\n\n')}\n`;
 }
 
-function prompt({ repo, state }: StepContext, agent: AgentSpec, skill: SkillName, parts: Part[]): string {
+function storySoFar({ repo, state }: StepContext): Part[] {
 	const history = state.turns.map(({ author, result, details, findings = [] }) =>
 		[`${author} (${result}): ${details}`, ...findings].join(' | '),
 	);
+	return [
+		['The card', fenced(state.cardText, 'markdown')],
+		[`Earlier turns (from ${statusFile(repo, state.id)}; do not edit it)`, bullets(history)],
+	];
+}
+
+function prompt(context: StepContext, agent: AgentSpec, skill: SkillName, parts: Part[]): string {
+	const { repo, state } = context;
 	// It must not start with the command, or Claude Code would load the worktree's copy of the skill as well.
 	return assemble(`Agent Loop sends you /${skill} for workspace ${state.id}, card ${state.card.id}.`, [
 		['Your role', skillText(repo, skill, agent.adapter)],
-		['The card', fenced(state.cardText, 'markdown')],
-		[`Earlier turns (from ${statusFile(repo, state.id)}; do not edit it)`, bullets(history)],
+		...storySoFar(context),
 		...parts,
 	]);
 }
@@ -81,9 +88,13 @@ export async function diffForReview({ repo, state, survey }: StepContext, head: 
 	return fenced(patch, 'diff') + (lockFiles.length > 0 ? note : '');
 }
 
+function receiptPart({ repo, state }: StepContext): Part {
+	const file = receiptFile(repo, state.card.id);
+	return ['The receipt', existsSync(file) ? fenced(readText(file, LARGEST_RECEIPT), 'markdown') : undefined];
+}
+
 export async function reviewPrompt(context: StepContext, agent: AgentSpec, head: string): Promise<string> {
-	const { repo, state } = context;
-	const receipt = receiptFile(repo, state.card.id);
+	const { state } = context;
 	return prompt(context, agent, 'review-ws', [
 		['Forbidden by the card', bullets(state.card.forbidden)],
 		['Points for you to judge', bullets(state.card.points)],
@@ -91,8 +102,31 @@ export async function reviewPrompt(context: StepContext, agent: AgentSpec, head:
 			'Deviations that the implementer declares',
 			bullets(state.turns.flatMap(({ deviations = [] }) => deviations)),
 		],
-		['The receipt', existsSync(receipt) ? fenced(readText(receipt, LARGEST_RECEIPT), 'markdown') : undefined],
+		receiptPart(context),
 		['The diff', await diffForReview(context, head)],
 		['Your answer', describeAnswer(REVIEW_SCHEMA)],
+	]);
+}
+
+export async function arbiterPrompt(context: StepContext, head: string, mayPass: boolean): Promise<string> {
+	const { id, card, failedRounds, rework } = context.state;
+	const rulings = [
+		mayPass
+			? 'pass: the work meets the card, and the reviewer is overruled.'
+			: 'pass is not open to you: the work fails a check of the machine, which nobody can waive.',
+		'fix: the implementer gets one last round. Your findings bind both the implementer and the reviewer.',
+		'escalate: the card itself is at fault, or only a person can decide.',
+	];
+	return assemble(`Agent Loop asks you to arbitrate workspace ${id}, card ${card.id}.`, [
+		[
+			'Your role',
+			`${failedRounds} rounds have failed. Read both sides and the code, change nothing, and rule once.`,
+		],
+		['The rulings', bullets(rulings)],
+		...storySoFar(context),
+		['The last failure', rework?.details],
+		receiptPart(context),
+		['The diff', await diffForReview(context, head)],
+		['Your answer', describeAnswer(RULING_SCHEMA)],
 	]);
 }

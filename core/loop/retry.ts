@@ -88,6 +88,7 @@ function reopen(survey: Survey, entry: Escalated, { isAnswer, edit = (text) => t
 			verified: undefined,
 			baseline: undefined,
 			failedRounds: 0,
+			hasRuling: undefined,
 			mishaps: 0,
 			spent: { usd: 0, tokens: 0 },
 			activeSince: now(),

@@ -54,7 +54,9 @@ async function revert(repo: Repo, id: string, signal?: AbortSignal): Promise<Rev
 	}
 	const commit = await landRevert({ repo, config, card, title, landing, signal });
 	const note = `It landed as ${landing.slice(0, 7)} and was reverted${commit ? ` by ${commit.slice(0, 7)}` : ''}.`;
-	const file = await withLock(lockPath(repo, 'repo'), () => retireCard(repo, card, entry.file, note));
+	const file = await withLock(lockPath(repo, 'repo'), () =>
+		retireCard(repo, card, entry.file, { note, isReverted: true }),
+	);
 	logEvent(repo, { type: 'reverted', card, commit, message: `${card}: ${note}` });
 	await refreshViews(repo);
 	const blocked = dependentsAmong(survey.board.open, card);

@@ -2,7 +2,7 @@ import { LOOP } from '../workspace/state';
 import { byUrgency, claimRules } from './claim-order';
 import { factsOf, implementerOf, ownerOf } from './facts';
 import type { Hold, HoldName } from './holds';
-import { nextStep, type Step } from './next-step';
+import { nextStep, ROUTE_OF, type Step } from './next-step';
 import type { Entry, Survey } from './survey';
 
 export interface Schedule {
@@ -12,11 +12,12 @@ export interface Schedule {
 	whyNot(entry: Entry): string[];
 }
 
-const callsAgent = (step: Step) => step === 'develop' || step === 'fix' || step === 'review';
+const callsAgent = (step: Step) => ['develop', 'fix', 'review', 'arbitrate'].includes(step);
 
 function holdOn(entry: Entry, step: Step, { holds, config }: Survey): Hold | undefined {
 	const { state, card } = entry;
-	const isBookkeeping = step === 'archive' || step === 'escalate' || (step === 'claim' && ownerOf(entry));
+	const isBookkeeping =
+		['archive', 'escalate', 'retire'].includes(step) || (step === 'claim' && ownerOf(entry));
 	if (holds.length === 0 || isBookkeeping || state?.call) return undefined;
 	const implementer = state ? implementerOf(state) : (card.agent ?? config.implementer);
 	const names: HoldName[] = ['paused'];
@@ -24,7 +25,8 @@ function holdOn(entry: Entry, step: Step, { holds, config }: Survey): Hold | und
 	if (step === 'claim') names.push('setup');
 	if (step === 'claim' || step === 'merge' || step === 'verify') names.push('remote');
 	if (step === 'claim' || callsAgent(step)) {
-		names.push('budget', `agent ${step === 'review' ? state?.config.reviewer : implementer}`);
+		const judge = step === 'review' ? state?.config.reviewer : state?.config.arbiter;
+		names.push('budget', `agent ${ROUTE_OF[step] === 'review' ? judge : implementer}`);
 	}
 	return holds.find(({ name }) => names.includes(name));
 }
@@ -49,12 +51,13 @@ export function schedule(survey: Survey): Schedule {
 
 	for (const entry of survey.entries) {
 		const isFree = ownerOf(entry) === undefined;
-		const step = isFree && !entry.state ? undefined : nextStep(factsOf(entry, config, false));
+		const step = isFree && !entry.state ? undefined : nextStep(factsOf(entry, survey, false));
 		const hold = step && holdOn(entry, step, survey);
 		if (hold) reasons.set(entry, inWords(hold));
 		else if (step) due.set(entry, step);
 		else if (isFree) backlog.push(entry);
-		if (due.has(entry) && ownerOf(entry) === LOOP && step !== 'escalate') active.push(entry);
+		if (due.has(entry) && ownerOf(entry) === LOOP && step !== 'escalate' && step !== 'retire')
+			active.push(entry);
 	}
 
 	for (const entry of active.sort(bySeniority).slice(config.parallel)) {

@@ -10,6 +10,10 @@ export const SKILLS = {
 	'develop-ws': 'claude-code/SKILL.md',
 	'fix-ws': 'claude-code/SKILL.md',
 	'review-ws': 'codex/SKILL.md',
+	'check-done': 'check-done.md',
+	workspace: 'workspace.md',
+	'hermes-archive': 'hermes/hermes-archive.md',
+	'hermes-recall': 'hermes/hermes-recall.md',
 } as const;
 
 export type SkillName = keyof typeof SKILLS;

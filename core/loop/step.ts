@@ -12,11 +12,13 @@ import { cardLock, describeDue, type DueStep } from './due';
 import { configKey, placeHold } from './holds';
 import { type Route, ROUTE_OF, type Step } from './next-step';
 import { schedule } from './schedule';
+import { arbitrate } from './steps/arbitrate';
 import { archive } from './steps/archive';
 import { claim } from './steps/claim';
 import { escalate } from './steps/escalate';
 import { implement } from './steps/implement';
 import { merge } from './steps/merge';
+import { retire } from './steps/retire';
 import { review } from './steps/review';
 import { verify } from './steps/verify';
 import { whileListeningForStop } from './stop-request';
@@ -30,9 +32,11 @@ const STEPS: Record<Exclude<Step, 'claim'>, (context: StepContext) => Promise<Ou
 	fix: (context) => implement(context, 'fix'),
 	verify,
 	review,
+	arbitrate,
 	merge,
 	archive,
 	escalate,
+	retire,
 };
 
 async function perform(
@@ -58,7 +62,7 @@ async function absorb({ repo, config }: Survey, id: string, step: Step, error: L
 	const state = savedState(repo, id);
 	const { code, message, advice } = error;
 	const isOwn = state !== undefined && state.owner !== null;
-	const isBeyondUs = code === 'lock-lost' || step === 'archive' || step === 'escalate';
+	const isBeyondUs = code === 'lock-lost' || ['archive', 'escalate', 'retire'].includes(step);
 	if (isBeyondUs || (!isOwn && ['stopped', 'busy', 'file'].includes(code))) throw error;
 	const failure = { message: `${id} could not ${step}. ${error.sentence}`, details: { code } };
 	if (code === 'remote' || !isOwn) {

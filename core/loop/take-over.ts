@@ -13,6 +13,7 @@ import { LOOP } from '../workspace/state';
 import { contextFor, update } from './context';
 import { cardLock } from './due';
 import { recoverLanding } from './land';
+import { arbitrate } from './steps/arbitrate';
 import { implement } from './steps/implement';
 import { review } from './steps/review';
 import { requestStop } from './stop-request';
@@ -54,7 +55,9 @@ async function endCall(survey: Survey, entry: Entry): Promise<void> {
 		await awaitAgent(repo, runId);
 		const context = contextFor(survey, entry, state, {});
 		const { outcome, message, details } = await (
-			step === 'review' ? review(context) : implement(context, step)
+			step === 'review' || step === 'arbitrate'
+				? { review, arbitrate }[step](context)
+				: implement(context, step)
 		).catch((error) => ({ outcome: 'failed', message: explain(error).sentence, details: {} }));
 		logEvent(repo, { ...details, type: outcome, step, card: state.card.id, workspace: state.id, message });
 	}

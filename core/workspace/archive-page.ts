@@ -1,9 +1,11 @@
 import { existsSync } from 'node:fs';
 import { basename, extname, join } from 'node:path';
 import type { Repo } from '../config/repo';
+import { namesIn } from '../files/json';
+import { readText } from '../files/text';
 import type { Change } from '../git/trees';
-import { safeName } from '../records/ids';
-import { codeSpan, quoted, table } from '../records/markdown';
+import { idKey, safeName } from '../records/ids';
+import { codeSpan, quoted, sectionText, table } from '../records/markdown';
 import { localDate } from '../records/time';
 import type { AnyState } from './state';
 import { bullets, oneLine, wordsIn } from './words';
@@ -33,13 +35,42 @@ export function archiveName(repo: Repo, state: AnyState, stated?: string): strin
 	return existsSync(join(repo.archive, `${stem}.md`)) ? `${stem}-${state.id}.md` : `${stem}.md`;
 }
 
-/** The choices that later work should respect: those the implementer stated, and where it left the design. */
-export function decisionsOf({ turns }: AnyState): string[] {
-	return [
-		...new Set(
-			turns.flatMap(({ decisions = [], deviations = [] }) => [...decisions, ...deviations]).map(oneLine),
-		),
-	];
+function answersOn(cardText: string): string[] {
+	return [...cardText.matchAll(/^## (Answer-\d+)$/gm)].map(([, heading]) =>
+		(sectionText(cardText, [heading]) ?? '').replace(/^> ?/gm, ''),
+	);
+}
+
+/** The choices that later work should respect: the implementer's, a person's answers and the arbiter's rulings. */
+export function decisionsOf({ turns, cardText, config }: AnyState): string[] {
+	const say = wordsIn(config.language);
+	const stated = turns.flatMap(
+		({ author, result, details, findings = [], decisions = [], deviations = [] }) =>
+			result === 'ruling'
+				? `${say(result)} (${author}): ${[details, ...findings].join('; ')}`
+				: [...decisions, ...deviations],
+	);
+	return [...new Set([...stated, ...answersOn(cardText)].map(oneLine))];
+}
+
+/** The title of each record in `decisions/` that the card cites. */
+export function citedDecisions(repo: Repo, { cardText }: AnyState): string[] {
+	const cited = new Set(cardText.match(/\bD-\d+\b/g)?.map(idKey));
+	return namesIn(repo.decisions).flatMap((name) => {
+		const id = /^(D-\d+)\b.*\.md$/.exec(name)?.[1];
+		if (!id || !cited.has(idKey(id))) return [];
+		const title = titleOf(join(repo.decisions, name));
+		return oneLine(title.includes(id) ? title : `${id} ${title}`);
+	});
+}
+
+/** A record that cannot be read must not keep a landed card from its archive. */
+function titleOf(file: string): string {
+	try {
+		return /^#+ (.*)/m.exec(readText(file))?.[1] ?? '';
+	} catch {
+		return '';
+	}
 }
 
 export function renderArchivePage(
@@ -47,6 +78,7 @@ export function renderArchivePage(
 	commit: string,
 	changes: Change[],
 	commands: string[],
+	decisions: string[],
 ): string {
 	const { card, turns } = state;
 	const say = wordsIn(state.config.language);
@@ -68,7 +100,7 @@ export function renderArchivePage(
 		`## ${say('stack')}`,
 		list([...fileTypes, ...commands].map((text) => codeSpan(oneLine(text)))),
 		`## ${say('keyDecisions')}`,
-		list(decisionsOf(state)),
+		list(decisions),
 		`## ${say('changeLog')}`,
 		list(changes.map(({ path, kind }) => `${codeSpan(path)}: ${say(kind)}`)),
 	]

@@ -41,7 +41,7 @@ function sections(
 ): Array<[Word, string]> {
 	const say = wordsIn(state.config.language);
 	const list = (items: string[]) => bullets(items.length > 0 ? items : [say('none')]);
-	const work = state.turns.filter(({ result }) => result !== 'pass' && result !== 'fail');
+	const work = state.turns.filter(({ result }) => !['pass', 'fail', 'ruling'].includes(result));
 	const fromTurns = (key: 'deviations' | 'denials') => [...new Set(work.flatMap((turn) => turn[key] ?? []))];
 	const results = report?.results ?? [];
 	const output = results.map((result) => showResult(result));

@@ -3,7 +3,7 @@ import type { Config } from '../config/keys';
 /** The name under which the loop claims. Any other owner works by hand. */
 export const LOOP = 'agent-loop';
 
-export type AgentStep = 'develop' | 'fix' | 'review';
+export type AgentStep = 'develop' | 'fix' | 'review' | 'arbitrate';
 
 export interface Spend {
 	costUsd: number | null;
@@ -14,7 +14,7 @@ export interface Spend {
 /** One row of `STATUS.md`. */
 export interface Turn {
 	author: string;
-	result: 'done' | 'fixed' | 'question' | 'unchanged' | 'pass' | 'fail';
+	result: 'done' | 'fixed' | 'question' | 'unchanged' | 'pass' | 'fail' | 'ruling';
 	details: string;
 	commit: string;
 	at: string;
@@ -101,7 +101,7 @@ export interface WorkspaceState<Card extends Assignment> {
 	rework?: Rework;
 	reworks: number;
 	verified?: { commit: string; at: string };
-	verdict?: { commit: string; reviewer: string; passed: boolean };
+	verdict?: { commit: string; reviewer: string; passed: boolean; arbiter?: string };
 	/** How the card's own commands fare on the target alone. */
 	baseline?: Array<{ command: string; passed: boolean; withTests?: boolean }>;
 	/** The commit that is to land, saved before the target moves. */
@@ -115,6 +115,7 @@ export interface WorkspaceState<Card extends Assignment> {
 
 	/** These count from when a person last acted. Tokens count only where no price is reported. */
 	failedRounds: number;
+	hasRuling?: boolean;
 	mishaps: number;
 	spent: { usd: number; tokens: number };
 

@@ -18,6 +18,7 @@ const WORDS = {
 	unchanged: ['No change', '无改动'],
 	pass: ['REVIEW-PASS', 'REVIEW-PASS'],
 	fail: ['REVIEW-FAIL', 'REVIEW-FAIL'],
+	ruling: ['Ruling', '仲裁'],
 	allowed: ['Allowed files', '允许修改的文件'],
 	branch: ['Branch', '分支'],
 	worktree: ['Worktree', '工作区'],

@@ -18,8 +18,22 @@ import { release } from './release.operation';
 import { retry } from './retry.operation';
 import { revert } from './revert.operation';
 import { show } from './show.operation';
+import { supersede } from './supersede.operation';
 
-const operations = [list, add, claim, claimByHand, retry, show, answer, cancel, grant, release, revert];
+const operations = [
+	list,
+	add,
+	claim,
+	claimByHand,
+	retry,
+	show,
+	answer,
+	cancel,
+	grant,
+	release,
+	revert,
+	supersede,
+];
 
 export class AgentLoopTask implements INodeType {
 	description: INodeTypeDescription = {

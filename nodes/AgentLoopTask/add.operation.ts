@@ -1,5 +1,18 @@
-import { addTask } from '../../core/loop/tasks';
+import { addTask, type NewCard } from '../../core/loop/tasks';
+import type { Item } from '../shared/item';
 import type { Operation } from '../shared/operation';
+
+export const draftOf = (item: Item): NewCard => ({
+	title: item.text('title'),
+	goal: item.text('goal') || undefined,
+	whitelist: item.lines('whitelist'),
+	commands: item.lines('commands'),
+	dependsOn: item.lines('additionalFields.dependsOn'),
+	design: item.text('additionalFields.design') || undefined,
+	forbidden: item.lines('additionalFields.forbidden'),
+	points: item.lines('additionalFields.points'),
+	priority: item.choice('additionalFields.priority', ['P0', 'P1', 'P2', 'P3']),
+});
 
 export const add: Operation = {
 	name: 'Add',
@@ -103,16 +116,5 @@ export const add: Operation = {
 			],
 		},
 	],
-	run: (item) =>
-		addTask(item.repo, {
-			title: item.text('title'),
-			goal: item.text('goal') || undefined,
-			whitelist: item.lines('whitelist'),
-			commands: item.lines('commands'),
-			dependsOn: item.lines('additionalFields.dependsOn'),
-			design: item.text('additionalFields.design') || undefined,
-			forbidden: item.lines('additionalFields.forbidden'),
-			points: item.lines('additionalFields.points'),
-			priority: item.choice('additionalFields.priority', ['P0', 'P1', 'P2', 'P3']),
-		}),
+	run: (item) => addTask(item.repo, draftOf(item)),
 };

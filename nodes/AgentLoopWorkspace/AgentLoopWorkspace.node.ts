@@ -8,6 +8,7 @@ import { agentCredentials } from '../shared/credentials';
 import { loadOptions } from '../shared/drop-downs';
 import { operationFields, runOperation } from '../shared/operation';
 import { archive } from './archive.operation';
+import { checkDone } from './check-done.operation';
 import { doctor } from './doctor.operation';
 import { dryRun } from './dry-run.operation';
 import { escalate } from './escalate.operation';
@@ -25,6 +26,7 @@ import { verify } from './verify.operation';
 const operations = [
 	status,
 	archive,
+	checkDone,
 	doctor,
 	dryRun,
 	escalate,

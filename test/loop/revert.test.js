@@ -60,7 +60,7 @@ describe('a card with one landed and one waiting dependent', () => {
 
 	test('is not undone twice after a crash before it was retired', async () => {
 		fs.renameSync(
-			project.path('ai-orch/decisions/T-001.cancelled.md'),
+			project.path('ai-orch/decisions/T-001.reverted.md'),
 			project.path('ai-orch/tasks/done/T-001.md'),
 		);
 		const commit = project.git('rev-parse', 'main');

@@ -6,11 +6,12 @@ import { writeOnce } from '../../files/write';
 import { deleteBranch } from '../../git/refs';
 import { changesBetween } from '../../git/trees';
 import { checkoutOf } from '../../git/worktree';
-import { archiveName, decisionsOf, renderArchivePage } from '../../workspace/archive-page';
+import { archiveName, citedDecisions, decisionsOf, renderArchivePage } from '../../workspace/archive-page';
 import { checksFor } from '../../workspace/checks';
 import { forgetOpenState } from '../../workspace/store';
 import { type Outcome, type StepContext, update } from '../context';
 import { recoverLanding } from '../land';
+import { retireReplaced } from '../retire';
 import { noteClosed, noteDecisions } from '../views';
 import { closeWorktree } from '../worktree';
 
@@ -29,14 +30,16 @@ export async function archive(context: StepContext): Promise<Outcome> {
 	});
 	const commands = checksFor(state.card.acceptance, state.config).map(({ command }) => command);
 	const changes = await changesBetween(repo.root, `${commit}^`, commit);
-	writeOnce(join(repo.archive, archivePage), renderArchivePage(state, commit, changes, commands));
+	const decisions = [...citedDecisions(repo, state), ...decisionsOf(state)];
+	writeOnce(join(repo.archive, archivePage), renderArchivePage(state, commit, changes, commands, decisions));
 
 	await closeWorktree(context);
 	await withLock(lockPath(repo, 'repo'), async () => {
 		// A branch that has gained commits since, or that a person has checked out, stays.
 		if (!(await checkoutOf(repo.root, state.branch))) await deleteBranch(repo.root, state.branch, head);
-		noteDecisions(repo, state, decisionsOf(state));
+		noteDecisions(repo, state, decisions);
 		noteClosed(repo, state);
+		retireReplaced(context.survey, state.card);
 		if (entry.file.place !== 'done') moveToDone(repo, entry.file, card);
 		forgetOpenState(repo, state);
 	});

@@ -1,10 +1,12 @@
 import type { Trouble } from '../../workspace/state';
 import { describeSpent } from '../budget';
 import { type Outcome, type State, type StepContext, update } from '../context';
+import { isOutOfRounds } from '../facts';
 
-function troubleOf({ trouble, failedRounds, config, rework, spent }: State): Trouble {
+function troubleOf(state: State): Trouble {
+	const { trouble, failedRounds, rework, spent } = state;
 	if (trouble) return trouble;
-	if (failedRounds >= config.max_rounds) {
+	if (isOutOfRounds(state)) {
 		const message = `${failedRounds} rounds have failed. The last: ${rework?.details.split('\n')[0]}`;
 		return { code: 'max-rounds', message, advice: 'Read its STATUS.md, and mend the card or the branch.' };
 	}

@@ -1,3 +1,5 @@
+import { readBoard } from '../../board/board';
+import { successorOf } from '../../board/retired';
 import { LoopError } from '../../files/error';
 import type { Advance } from '../../git/advance';
 import { contains } from '../../git/refs';
@@ -97,6 +99,13 @@ export async function merge(context: StepContext): Promise<Outcome> {
 		if (blamed) return { outcome: 'waiting', message: `${card} waits, and spends no round. ${blamed}` };
 		const details = describeFailures(checks, `together with what has since landed on ${config.target}`);
 		return await sendBack(context, { cause: 'target', details, tree: head.tree });
+	}
+
+	// The checks take long enough for someone to write the card that replaces this one.
+	const successor = successorOf(await readBoard(repo), card);
+	if (successor) {
+		update(context, { landing: undefined });
+		return { outcome: 'waiting', message: `${card} does not land: ${successor} supersedes it.` };
 	}
 
 	const commit = await commitTree(

@@ -19,13 +19,13 @@ import { giveUp, sendBack } from '../rework';
 import { ensureWorktree, workArea } from '../worktree';
 
 /** A hand worker's worktree is theirs, so their branch is read in a checkout of ours. */
-function readingArea({ repo, state, config }: StepContext): WorkArea {
+export function readingArea({ repo, state, config }: StepContext): WorkArea {
 	if (!isByHand(state)) return workArea(state);
 	return { path: join(worktreesFolder(repo, config), `review-${safeName(state.card.id)}`), provided: [] };
 }
 
 /** Undoes whatever the reviewer changed, keeping it under a ref. Gives that ref, if it changed anything. */
-async function undoEdits(
+export async function undoEdits(
 	{ repo, state }: StepContext,
 	call: Call,
 	area: WorkArea,

@@ -1,0 +1,24 @@
+import { supersedeTask } from '../../core/loop/supersede';
+import { cardField } from '../shared/fields';
+import type { Operation } from '../shared/operation';
+import { add, draftOf } from './add.operation';
+
+export const supersede: Operation = {
+	name: 'Supersede',
+	value: 'supersede',
+	action: 'Supersede a card',
+	description: 'Replace a card, also one in flight. Fields that you leave empty carry over to the new card.',
+	fields: [
+		cardField,
+		{
+			displayName: 'By Existing Card',
+			name: 'by',
+			type: 'string',
+			default: '',
+			placeholder: 'e.g. T-007',
+			description: 'A card that takes its place. Leave it empty to write a new card from the fields below.',
+		},
+		...add.fields.map((field) => ({ ...field, required: false })),
+	],
+	run: (item) => supersedeTask(item.repo, item.card(), draftOf(item), item.text('by') || undefined),
+};
