@@ -13,8 +13,10 @@ const rows = [
 	[{ hasWorkspace: false }, 'claim'],
 	[{ isInBacklog: true }, undefined],
 	[{ isOutOfRounds: true }, 'escalate'],
-	[{ isOutOfRounds: false, hasTrouble: true }, 'escalate'],
+	[{ canArbitrate: true, calling: undefined }, 'arbitrate'],
+	[{ hasTrouble: true }, 'escalate'],
 	[{ isWaiting: true }, undefined],
+	[{ isSuperseded: true }, 'retire'],
 	[{ hasLanded: true }, 'archive'],
 ];
 

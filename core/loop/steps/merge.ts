@@ -101,6 +101,12 @@ export async function merge(context: StepContext): Promise<Outcome> {
 		return await sendBack(context, { cause: 'target', details, tree: head.tree });
 	}
 
+	const commit = await commitTree(
+		repo.root,
+		candidate.tree,
+		[target.commit],
+		await vettedMessage(context, target),
+	);
 	// The checks take long enough for someone to write the card that replaces this one.
 	const successor = successorOf(await readBoard(repo), card);
 	if (successor) {
@@ -108,12 +114,6 @@ export async function merge(context: StepContext): Promise<Outcome> {
 		return { outcome: 'waiting', message: `${card} does not land: ${successor} supersedes it.` };
 	}
 
-	const commit = await commitTree(
-		repo.root,
-		candidate.tree,
-		[target.commit],
-		await vettedMessage(context, target),
-	);
 	update(context, { landing: { commit, head: head.commit } });
 	return report(context, await land(repo, config, target, commit), target, commit);
 }
