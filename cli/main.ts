@@ -6,6 +6,7 @@ import { registerDoctor } from './commands/doctor';
 import { registerInit } from './commands/init';
 import { registerLogs } from './commands/logs';
 import { registerMemory } from './commands/memory';
+import { registerNotify } from './commands/notify';
 import { registerReport } from './commands/report';
 import { registerStatus } from './commands/status';
 import { registerStop } from './commands/stop';
@@ -31,6 +32,7 @@ for (const register of [
 	registerReport,
 	registerMemory,
 	registerStop,
+	registerNotify,
 ])
 	register(program);
 

@@ -10,6 +10,7 @@ import { recheckHolds } from '../../core/loop/holds';
 import { initProject } from '../../core/loop/init';
 import { endOfEvents } from '../../core/records/events';
 import { followForever, followUntilIdle } from './follow';
+import { closeNotices, openNotices } from './notices';
 import { ownerFile } from './owner';
 import { ensureRuntime } from './runtime';
 import { startServer, type Server } from './server';
@@ -61,6 +62,7 @@ async function serve(launch: Launch): Promise<Activity | undefined> {
 			port,
 			signal,
 		});
+		await openNotices(server, folder);
 		announce(launch, server, workflow.id);
 		const follow = untilIdle ? followUntilIdle : followForever;
 		return await follow({ repo, server, workflow, offset, signal, say });
@@ -68,6 +70,7 @@ async function serve(launch: Launch): Promise<Activity | undefined> {
 		if (signal.aborted) return undefined;
 		throw error;
 	} finally {
+		closeNotices(n8nFolder(repo));
 		await server?.stop();
 		removeFile(addressFile(repo));
 	}

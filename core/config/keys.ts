@@ -22,6 +22,7 @@ export interface Config {
 	env: string[];
 	agent_timeout_seconds: number;
 	idle_seconds: number;
+	silence_minutes: number;
 	command_timeout_seconds: number;
 	max_diff_kb: number;
 	run_budget_usd: number;
@@ -48,6 +49,7 @@ export const DEFAULTS: Config = {
 	env: [],
 	agent_timeout_seconds: 3600,
 	idle_seconds: 900,
+	silence_minutes: 30,
 	command_timeout_seconds: 1800,
 	max_diff_kb: 2048,
 	run_budget_usd: 10,
@@ -89,6 +91,7 @@ export const CONFIG_SCHEMA = {
 		env: texts,
 		agent_timeout_seconds: amount,
 		idle_seconds: amount,
+		silence_minutes: amount,
 		command_timeout_seconds: amount,
 		max_diff_kb: count,
 		run_budget_usd: amount,

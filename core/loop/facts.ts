@@ -53,7 +53,7 @@ export function factsOf(entry: Entry, { config, board }: Survey, isClaimable: bo
 		isWaiting:
 			entry.wait !== undefined && ((isOurs && !(byHand && isSpent)) || state?.waiting?.kind === 'escalated'),
 		hasTrouble: state?.trouble !== undefined,
-		calling: state?.call?.step,
+		calling: state?.call?.step ?? state?.asked?.step,
 		isOutOfRounds: isSpent,
 		canArbitrate: isOurs && head !== undefined && !state.hasRuling && arbiterOf(state.config) !== undefined,
 		isOutOfBudget: state !== undefined && isOutOfBudget(state, config),

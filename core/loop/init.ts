@@ -1,4 +1,4 @@
-import { appendFileSync, existsSync, mkdirSync, readdirSync, readFileSync } from 'node:fs';
+import { appendFileSync, chmodSync, existsSync, mkdirSync, readdirSync, readFileSync } from 'node:fs';
 import { dirname, join, relative } from 'node:path';
 import { loadConfig, readInitChoices, saveInitChoices } from '../config/config';
 import type { Language } from '../config/keys';
@@ -74,6 +74,7 @@ export async function initProject(repo: Repo, options: InitOptions): Promise<Ini
 	const { proposals, notes } = await proposeSettings(repo.root);
 	const config = relative(repo.root, repo.config);
 	const files: Array<[string, string]> = [
+		...layer('common'),
 		...layer(language).map(([path, text]): [string, string] => [
 			path,
 			path === config ? withProposals(text, proposals) : text,
@@ -87,6 +88,8 @@ export async function initProject(repo: Repo, options: InitOptions): Promise<Ini
 	const created = files
 		.filter(([path, text]) => writeOnce(join(repo.root, path), text))
 		.map(([path]) => path);
+	for (const script of created.filter((path) => path.endsWith('.sh')))
+		chmodSync(join(repo.root, script), 0o755);
 	await refreshViews(repo);
 	return { repo: repo.root, created, proposals, proposalsWritten: created.includes(config), notes };
 }

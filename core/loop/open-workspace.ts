@@ -5,6 +5,8 @@ import { withClaim } from '../board/card-writer';
 import { moveToClaimed } from '../board/moves';
 import type { Repo } from '../config/repo';
 import { editText, readText } from '../files/text';
+import { branchRef } from '../git/refs';
+import { readEvents } from '../records/events';
 import { highestNumber, safeName } from '../records/ids';
 import { localMinute, now } from '../records/time';
 import { worktreesFolder } from '../workspace/checkout';
@@ -51,13 +53,25 @@ export function newWorkspace(repo: Repo, file: string, stem: string, config: Aim
 	};
 }
 
-/** A receipt counts only if it is newer than the claim, which is the rename that brought the card here. */
+/** When the rename brought the card here. After an edit has wiped out that time, the earliest that we can tell. */
+function claimTime(repo: Repo, file: string, { card, branch }: State): number {
+	const { ctimeMs, mtimeMs, birthtimeMs } = statSync(file);
+	if (ctimeMs - mtimeMs > 1) return ctimeMs;
+	// An editor that replaces the file wipes out its birth too, but the branch came before the receipt.
+	const reflog = statSync(join(repo.gitDir ?? repo.local, 'logs', branchRef(branch)), {
+		throwIfNoEntry: false,
+	});
+	const released = readEvents(repo).events.findLast(
+		(event) => event.type === 'released' && event.card === card.id,
+	);
+	const earliest = Math.min(birthtimeMs, mtimeMs, reflog?.birthtimeMs ?? Infinity);
+	return Math.max(earliest, released ? Date.parse(released.at) : 0);
+}
+
+/** A receipt counts only if it is newer than the claim. */
 function staleReceipt(repo: Repo, file: string, state: State): string | undefined {
 	const receipt = receiptStamp(repo, state.card.id);
-	const { ctimeMs, mtimeMs, birthtimeMs } = statSync(file);
-	// An edit since the rename has wiped out its time, and then we know only that the card came first.
-	const claimedAt = ctimeMs - mtimeMs > 1 ? ctimeMs : Math.min(birthtimeMs, mtimeMs);
-	return receipt && receipt.writtenAt < claimedAt ? receipt.key : state.receiptSeen;
+	return receipt && receipt.writtenAt < claimTime(repo, file, state) ? receipt.key : state.receiptSeen;
 }
 
 /**

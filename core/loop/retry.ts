@@ -9,7 +9,8 @@ import { writeOnce } from '../files/write';
 import { logEvent } from '../records/events';
 import { idKey } from '../records/ids';
 import { now } from '../records/time';
-import { LOOP, type Rework } from '../workspace/state';
+import { handedBack } from '../workspace/hand-receipt';
+import { isByHand, LOOP, type Rework } from '../workspace/state';
 import { type State, update } from './context';
 import { cardLock } from './due';
 import { ownerOf } from './facts';
@@ -83,6 +84,7 @@ function reopen(survey: Survey, entry: Escalated, { isAnswer, edit = (text) => t
 			...snapshotCard(file.file),
 			config: { ...survey.config, target: survey.config.target ?? state.config.target },
 			rework,
+			...(isAnswer && state.isHandedIn && isByHand(state) && handedBack(survey.repo, state)),
 			waiting: undefined,
 			trouble: undefined,
 			verified: undefined,

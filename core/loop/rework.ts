@@ -4,7 +4,7 @@ import { lockPath } from '../config/repo';
 import { withLock } from '../files/lock';
 import { editText } from '../files/text';
 import { appendSection, quoted } from '../records/markdown';
-import { receiptStamp } from '../workspace/hand-receipt';
+import { handedBack } from '../workspace/hand-receipt';
 import { isByHand, type Rework, type Trouble } from '../workspace/state';
 import { type Outcome, type State, type StepContext, update } from './context';
 
@@ -40,7 +40,7 @@ export async function sendBack(
 	const reworks = state.reworks + Number(isNoted);
 	const failedRounds = state.failedRounds + 1;
 	if (isNoted) noteOnCard(context, `Rework-${reworks}`, rework.details);
-	const handBack = byHand ? { isHandedIn: false, receiptSeen: receiptStamp(repo, state.card.id)?.key } : {};
+	const handBack = byHand ? handedBack(repo, state) : {};
 	const isReturned = byHand && failedRounds < state.config.max_rounds;
 	await withLock(lockPath(repo, 'repo'), () => {
 		if (isReturned) moveToBacklog(repo, entry.file);

@@ -13,6 +13,7 @@ import { LOOP } from '../workspace/state';
 import { contextFor, update } from './context';
 import { cardLock } from './due';
 import { recoverLanding } from './land';
+import { withdrawCommand } from './manual-agent';
 import { arbitrate } from './steps/arbitrate';
 import { implement } from './steps/implement';
 import { review } from './steps/review';
@@ -87,6 +88,7 @@ export async function takeOver<T extends object>(
 		let survey = await takeSurvey(repo);
 		const entry = requireSubject(survey, cardId);
 		await refuseIfLanded(repo, entry);
+		if (entry.state) await withdrawCommand({ repo, state: entry.state });
 		if (entry.state?.call) {
 			await endCall(survey, entry);
 			survey = await takeSurvey(repo);

@@ -1,8 +1,9 @@
-import { join } from 'node:path';
+import { basename, join } from 'node:path';
 import { allowedRepo } from '../config/allowed-repos';
 import { lockPath, type Repo } from '../config/repo';
 import { digest } from '../files/digest';
 import { explain, type LoopError } from '../files/error';
+import { namesIn } from '../files/json';
 import { isLocked } from '../files/lock';
 import { watchFolders } from '../files/watch-folders';
 import { idKey } from '../records/ids';
@@ -11,6 +12,7 @@ import { cardLock, describeDue, type DueStep } from './due';
 import { holdsFolder, recheckHolds } from './holds';
 import type { Step } from './next-step';
 import { schedule } from './schedule';
+import { warnOfSilence } from './silence';
 import { markStuck, MOST_IDLE_EXECUTIONS } from './stuck';
 import { type Entry, type Survey, takeSurvey } from './survey';
 import { aim, fetchTarget } from './target';
@@ -41,6 +43,7 @@ function foldersToWatch(repo: Repo): string[] {
 		openFolder(repo),
 		holdsFolder(repo),
 		...branches,
+		...namesIn(openFolder(repo)).map((name) => join(repo.workspaces, basename(name, '.json'))),
 	];
 }
 
@@ -111,6 +114,7 @@ class BoardWatch {
 		for (const [entry, step] of due) await this.emit(survey, entry, step);
 		if (entries.some(({ wait }) => wait?.isBrief)) this.lookIn(SOON_MS);
 		for (const { until } of holds) if (until) this.lookIn(Math.max(until - Date.now(), 0));
+		await warnOfSilence(survey);
 		if (due.size > 0) return;
 
 		// Steps keep the views true. Without any, a person's edit to a card must show too.

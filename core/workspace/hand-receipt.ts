@@ -4,10 +4,9 @@ import { digest } from '../files/digest';
 import { ifPresent } from '../files/error';
 import { readText } from '../files/text';
 import { sectionText, setSection } from '../records/markdown';
-import { receiptFile } from './receipt';
+import { LARGEST_RECEIPT, receiptFile } from './receipt';
+import type { AnyState } from './state';
 import { headingNames, oneLine } from './words';
-
-export const LARGEST_RECEIPT = 32 * 2 ** 20;
 
 /** Changes whenever the receipt is written, even with the same words. */
 export function receiptStamp(repo: Repo, id: string): { key: string; writtenAt: number } | undefined {
@@ -18,6 +17,12 @@ export function receiptStamp(repo: Repo, id: string): { key: string; writtenAt: 
 	});
 }
 
+/** The state of a card that waits for its next receipt. */
+export const handedBack = (repo: Repo, { card }: AnyState) => ({
+	isHandedIn: false,
+	receiptSeen: receiptStamp(repo, card.id)?.key,
+});
+
 const QUESTIONS = [
 	'遗留问题 / 问题上抛',
 	'遗留问题',
@@ -27,14 +32,17 @@ const QUESTIONS = [
 	'Question',
 	'Blockers',
 ];
-const NOTHING = /^(无|暂无|没有|无问题|无遗留问题|none|no|nothing|n\/?a|no (open )?questions?|<.*>)?$/i;
+const NOTHING =
+	/^(无|暂无|没有|无问题|无遗留问题|none|no|nothing|n\/?a|no (open )?(questions?|blockers?|issues?))?$/i;
+
+/** "None", also with a remark in brackets, or beside the template's own placeholder. */
+function saysNothing(line: string): boolean {
+	const said = line.normalize('NFKC').replace(/<.*>|(?<=[\p{L}.。]\s?)\([^?]*\)/gu, '');
+	return NOTHING.test(said.replace(/^[\s>*_+\-—(]+|[\s.。*_/)]+$/g, ''));
+}
 
 const meaningfulLines = (text: string) =>
-	text
-		.split('\n')
-		.filter(
-			(line) => !/^\s*#/.test(line) && !NOTHING.test(line.replace(/^[\s>*+\-—(（]+|[\s.。*)）]+$/g, '')),
-		);
+	text.split('\n').filter((line) => !/^\s*#/.test(line) && !saysNothing(line));
 
 /** What a hand worker's receipt says, leaving out what we added to it. */
 export function readHandReceipt(repo: Repo, id: string): { isEmpty: boolean; question?: string } {

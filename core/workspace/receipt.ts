@@ -24,6 +24,8 @@ export interface Evidence {
 
 export const NO_EVIDENCE: Evidence = { changes: [], outside: [], dropped: [], weakened: [] };
 
+export const LARGEST_RECEIPT = 32 * 2 ** 20;
+
 export const receiptFile = (repo: Repo, id: string): string =>
 	join(repo.results, `${safeName(id)}.result.md`);
 
@@ -99,7 +101,11 @@ export function writeReceipt(repo: Repo, state: AnyState, evidence: Evidence): v
 			.join('\n\n');
 	const file = receiptFile(repo, state.card.id);
 	if ((isByHand(state) || state.receiptSeen) && existsSync(file)) {
-		editText(file, (text) => setSection(text, headingNames(language, 'ourResults'), body('###')));
+		editText(
+			file,
+			(text) => setSection(text, headingNames(language, 'ourResults'), body('###')),
+			LARGEST_RECEIPT,
+		);
 	} else {
 		writeAtomic(file, `# ${state.card.id} — ${say('receipt')}\n\n${body('##')}\n`);
 	}

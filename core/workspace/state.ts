@@ -57,6 +57,19 @@ export interface Call {
 	isCounted?: boolean;
 }
 
+/** A command sent to a manual agent. Only while this is set does a new row in `STATUS.md` count. */
+export interface Asked extends Pick<Call, 'commit' | 'tree' | 'target'> {
+	step: 'develop' | 'fix' | 'review';
+	label: string;
+	/** The authors whose row is an answer. */
+	names: string[];
+	folder: string;
+	at: string;
+	/** A key for each row that was there already. */
+	rows: string[];
+	messageId?: string;
+}
+
 /** As much of the board's card as a workspace needs. */
 interface Assignment {
 	id: string;
@@ -96,6 +109,7 @@ export interface WorkspaceState<Card extends Assignment> {
 
 	turns: Turn[];
 	call?: Call;
+	asked?: Asked;
 	/** A conversation that was cut off, for the same agent's next run to continue. */
 	resume?: { agent: string; step: AgentStep; sessionId: string; usage: Spend };
 	rework?: Rework;
@@ -133,5 +147,5 @@ export function stateWord(
 	if (state.closed === 'completed') return 'completed';
 	if (state.waiting?.kind === 'escalated' && !state.closed) return 'escalated';
 	if (state.closed || state.owner === null) return 'pending';
-	return state.turns.length > 0 || state.call ? 'in-progress' : 'created';
+	return state.turns.length > 0 || state.call || state.asked ? 'in-progress' : 'created';
 }

@@ -3,7 +3,8 @@ import type { Repo } from '../config/repo';
 import { editText } from '../files/text';
 import { writeOnce } from '../files/write';
 import { quoted, setSection, table } from '../records/markdown';
-import { type AnyState, stateWord } from './state';
+import { type AnyState, isByHand, stateWord } from './state';
+import { whatIsNext } from './whats-next';
 import { bullets, headingNames, oneLine, type Word, wordsIn } from './words';
 
 export const statusFile = (repo: Repo, id: string): string => join(repo.workspaces, id, 'STATUS.md');
@@ -19,18 +20,12 @@ function iterations({ turns, config }: AnyState): string {
 	return table([say('round'), say('author'), say('result'), say('details')], rows);
 }
 
-function whatIsNext({ waiting, rework, closed, config }: AnyState): string {
-	if (closed) return closed === 'completed' ? wordsIn(config.language)('none') : `The card was ${closed}.`;
-	if (waiting?.kind === 'escalated') return quoted(`${waiting.message}\n\n${waiting.advice}`);
-	if (waiting?.kind === 'files') return quoted(`In the way of the merge:\n\n${bullets(waiting.obstacles)}`);
-	return rework ? quoted(rework.details) : wordsIn(config.language)('none');
-}
-
 /** Writes our sections of a workspace's STATUS.md from its state, which also undoes a forged row. */
 export function writeStatus(repo: Repo, state: AnyState): void {
 	const { card, config } = state;
 	const say = wordsIn(config.language);
-	const place = `${say('branch')}: ${state.branch}\n${say('worktree')}: ${state.worktree}`;
+	const worktree = isByHand(state) ? '' : `\n${say('worktree')}: ${state.worktree}`;
+	const place = `${say('branch')}: ${state.branch}${worktree}`;
 	const sections: Array<[Word, string]> = [
 		['task', quoted(`${card.id}: ${card.title}\n\n${card.goal}`.trim())],
 		['constraints', bullets([`${say('allowed')}: \`${card.whitelist.join('`, `')}\``, ...card.forbidden])],

@@ -45,7 +45,8 @@ export function saveState(repo: Repo, state: AnyState): void {
 	state.revision++;
 	writeJson(join(openFolder(repo), `${state.id}.json`), state);
 	writeJson(stateFile(repo, state.id), state);
-	writeStatus(repo, state);
+	// A manual agent may be writing its row this very moment.
+	if (!state.asked) writeStatus(repo, state);
 }
 
 /** The last act in a workspace's life. Its folder on the board stays as the record. */

@@ -15,6 +15,7 @@ import { escalate } from './escalate.operation';
 import { init } from './init.operation';
 import { logs } from './logs.operation';
 import { merge } from './merge.operation';
+import { notify } from './notify.operation';
 import { pause } from './pause.operation';
 import { report } from './report.operation';
 import { resume } from './resume.operation';
@@ -34,6 +35,7 @@ const operations = [
 	merge,
 	verify,
 	logs,
+	notify,
 	pause,
 	report,
 	resume,

@@ -28,7 +28,11 @@ export function escalate(context: Pick<StepContext, 'repo' | 'state'>): Outcome 
 	const command = commandToFree(id, trouble);
 	const message = trouble.message.replace(/(?<![.?!。？！])$/, '.');
 	const advice = `${trouble.advice} To go on: ${command}`.trim();
-	update(context, { trouble: undefined, waiting: { kind: 'escalated', ...trouble, message, advice } });
+	update(context, {
+		trouble: undefined,
+		asked: undefined,
+		waiting: { kind: 'escalated', ...trouble, message, advice },
+	});
 	const isQuestion = trouble.code === 'question' || trouble.code === 'paths';
 	return {
 		outcome: isQuestion ? 'question' : 'escalated',

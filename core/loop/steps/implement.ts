@@ -8,8 +8,9 @@ import { hasOwnChanges } from '../../git/trees';
 import { commitsMadeIn, commitStaged, stageWork, vetMessage } from '../../git/work';
 import { fenced } from '../../records/markdown';
 import { now } from '../../records/time';
+import { isQuestion } from '../../workspace/hand-rows';
 import { NO_EVIDENCE, writeReceipt } from '../../workspace/receipt';
-import type { Call, Trouble, Turn } from '../../workspace/state';
+import type { Asked, Call, Trouble, Turn } from '../../workspace/state';
 import { readWork, WORK_SCHEMA } from '../answers';
 import { holdIfDayIsSpent } from '../budget';
 import { afterFailure, awaitCall, beginCall } from '../call';
@@ -17,12 +18,15 @@ import { buildCandidate } from '../candidate';
 import { turnMessage } from '../commit-message';
 import { type Outcome, type StepContext, update } from '../context';
 import { implementerOf } from '../facts';
+import { askManualAgent, stillWaiting, takeRow } from '../manual-agent';
 import { allowedCommands, workPrompt } from '../prompts';
 import { giveUp, sendBack } from '../rework';
 import { readTarget } from '../target';
 import { bringInTarget, ensureWorktree, provision, workArea } from '../worktree';
 
 type Work = ReturnType<typeof readWork>;
+/** How a turn began. A manual agent's has no run. */
+type Start = Pick<Call, 'step' | 'target'> & { runId?: string };
 
 /** Commits the files on disk. Gives their tree, and the complaint of a hook that refused them. */
 async function commitWork(
@@ -42,7 +46,7 @@ async function commitWork(
 	);
 }
 
-async function hasMovedTarget({ repo, state, config }: StepContext, call: Call): Promise<boolean> {
+async function hasMovedTarget({ repo, state, config }: StepContext, call: Start): Promise<boolean> {
 	const { local } = await readTarget(repo, config);
 	if (local === call.target) return false;
 	for (const commit of await commitsMadeIn(state.worktree)) {
@@ -67,9 +71,9 @@ function requestIn({ state, config }: StepContext, { question, paths, summary }:
 /** Judges a finished turn by what is on disk. Of the answer it uses only the words. */
 async function takeIn(
 	context: StepContext,
-	call: Call,
-	agent: AgentSpec,
-	outcome: AgentOutcome & { status: 'ok' },
+	call: Start,
+	agent: Pick<AgentSpec, 'label'>,
+	outcome: Pick<AgentOutcome & { status: 'ok' }, 'answer' | 'text' | 'denials'>,
 ): Promise<Outcome> {
 	const { repo, state, config } = context;
 	const work = readWork(outcome.answer);
@@ -82,7 +86,7 @@ async function takeIn(
 		const details = result === 'question' ? work.question || summary : summary;
 		const turn = { author: agent.label, result, details, commit: head.commit, at: now(), runId: call.runId };
 		const turns = [...state.turns, { ...turn, deviations, decisions, denials: outcome.denials }];
-		return { turns, call: undefined, resume: undefined, mishaps: 0 };
+		return { turns, call: undefined, asked: undefined, resume: undefined, mishaps: 0 };
 	};
 	const stop = async (result: Turn['result'], trouble: Trouble) => {
 		const { changes, outside } = await buildCandidate(context, await readTarget(repo, config), head);
@@ -129,9 +133,17 @@ async function takeIn(
 	};
 }
 
+async function takeInRow(context: StepContext, asked: Asked): Promise<Outcome> {
+	const row = takeRow(context, asked);
+	if (!row) return stillWaiting(context, asked);
+	const answer = isQuestion(row) ? { question: row.details || row.result } : { summary: row.details };
+	return await takeIn(context, asked, asked, { answer, text: '', denials: [] });
+}
+
 /** One turn of the implementer: develop or fix. */
 export async function implement(context: StepContext, step: 'develop' | 'fix'): Promise<Outcome> {
 	const { repo, state, config } = context;
+	if (state.asked) return await takeInRow(context, state.asked);
 	const agent = loadAgent(repo, state.call?.agent ?? implementerOf(state));
 	if (!state.call) {
 		const held = await holdIfDayIsSpent(repo, context.survey.config);
@@ -139,6 +151,7 @@ export async function implement(context: StepContext, step: 'develop' | 'fix'): 
 		await ensureWorktree(context);
 		if (step === 'fix') await bringInTarget(context);
 		await provision(context);
+		if (agent.adapter === 'manual') return await askManualAgent(context, agent, step, workArea(state));
 	}
 	const call = state.call ?? (await beginCall(context, step, agent, workArea(state)));
 	const outcome = await awaitCall(context, call, async () => ({

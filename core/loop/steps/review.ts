@@ -7,13 +7,15 @@ import { rewind, snapshot, type WorkArea } from '../../git/work';
 import { safeName } from '../../records/ids';
 import { now } from '../../records/time';
 import { makeCheckout, removeCheckout, worktreesFolder } from '../../workspace/checkout';
-import { type Call, isByHand } from '../../workspace/state';
+import { type Asked, type Call, isByHand } from '../../workspace/state';
+import { verdictOf } from '../../workspace/status-words';
 import { bullets } from '../../workspace/words';
-import { readVerdict, REVIEW_SCHEMA, type Verdict } from '../answers';
+import { asText, readVerdict, REVIEW_SCHEMA, type Verdict } from '../answers';
 import { holdIfDayIsSpent } from '../budget';
 import { afterFailure, awaitCall, beginCall } from '../call';
 import { requireHead } from '../candidate';
 import { type Outcome, type StepContext, update } from '../context';
+import { askManualAgent, stillWaiting, takeRow } from '../manual-agent';
 import { reviewPrompt } from '../prompts';
 import { giveUp, sendBack } from '../rework';
 import { ensureWorktree, workArea } from '../worktree';
@@ -41,7 +43,7 @@ export async function undoEdits(
 /** Writes the reviewer's row. The verdict holds for this commit and no other. */
 async function recordVerdict(
 	context: StepContext,
-	call: Call,
+	call: { commit: string; runId?: string },
 	author: string,
 	verdict: Verdict,
 ): Promise<Outcome> {
@@ -61,6 +63,7 @@ async function recordVerdict(
 		turns: [...state.turns, turn],
 		verdict: { commit, reviewer: config.reviewer, passed },
 		call: undefined,
+		asked: undefined,
 		resume: undefined,
 	};
 	if (!passed) {
@@ -75,9 +78,32 @@ async function recordVerdict(
 	return { outcome: 'review-pass', message: `${state.card.id}: REVIEW-PASS by ${author}: ${summary}` };
 }
 
+/** A manual reviewer may add empty commits. Anything else that changed may be a person's work, and is left as it is. */
+async function takeInRow(context: StepContext, asked: Asked, area: WorkArea): Promise<Outcome> {
+	const row = takeRow(context, asked);
+	if (!row) return stillWaiting(context, asked);
+	const head = requireHead(context);
+	const shown = await tipOf(context.repo.root, asked.commit);
+	if (head.tree !== shown.tree || (await snapshot(area)) !== asked.tree) {
+		const message = `The files changed while ${asked.label} reviewed them, so its verdict does not count.`;
+		const advice = `Look at ${context.state.branch}, and undo what you do not want.`;
+		return giveUp(context, { code: 'reviewer-edited', message, advice }, { asked: undefined });
+	}
+	const { verified } = context.state;
+	if (verified?.commit === asked.commit) verified.commit = head.commit;
+	const verdict = {
+		passed: verdictOf(row.result) === 'REVIEW-PASS',
+		summary: asText(row.details),
+		findings: [],
+	};
+	return await recordVerdict(context, head, asked.label, verdict);
+}
+
 async function judge(context: StepContext, area: WorkArea): Promise<Outcome> {
 	const { repo, state, config } = context;
+	if (state.asked) return await takeInRow(context, state.asked, area);
 	const agent = loadAgent(repo, state.call?.agent ?? config.reviewer);
+	if (!state.call && agent.adapter === 'manual') return await askManualAgent(context, agent, 'review', area);
 	const call = state.call ?? (await beginCall(context, 'review', agent, area));
 	const outcome = await awaitCall(context, call, async () => ({
 		agent,
@@ -109,7 +135,7 @@ export async function review(context: StepContext): Promise<Outcome> {
 	const { repo, state } = context;
 	const area = readingArea(context);
 	const byHand = isByHand(state);
-	if (!state.call) {
+	if (!state.call && !state.asked) {
 		const held = await holdIfDayIsSpent(repo, context.survey.config);
 		if (held) return { outcome: 'waiting', message: `${state.card.id} waits. ${held}` };
 		await (byHand
@@ -117,6 +143,6 @@ export async function review(context: StepContext): Promise<Outcome> {
 			: ensureWorktree(context));
 	}
 	const outcome = await judge(context, area);
-	if (byHand) await removeCheckout(repo, area.path);
+	if (byHand && !state.asked) await removeCheckout(repo, area.path);
 	return outcome;
 }

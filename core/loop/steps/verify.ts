@@ -3,7 +3,6 @@ import { commitTree, linesByFile, patchBetween, scratchCommit, withPathsFrom } f
 import { snapshot, stepTo } from '../../git/work';
 import { now } from '../../records/time';
 import { checksFor, recordPass, tryChecks } from '../../workspace/checks';
-import { readHandReceipt, receiptStamp } from '../../workspace/hand-receipt';
 import { filesWithMarkers, holdsOnlyTests, weakenedTests } from '../../workspace/inspection';
 import { type Evidence, writeReceipt } from '../../workspace/receipt';
 import { isByHand } from '../../workspace/state';
@@ -17,40 +16,26 @@ import {
 	requireHead,
 } from '../candidate';
 import { type Outcome, type StepContext, update } from '../context';
+import { acceptReceipt } from '../hand-in';
 import { blameTarget } from '../health';
 import { giveUp, sendBack } from '../rework';
 import { readTarget } from '../target';
 import { workArea } from '../worktree';
 
-/** Accepts a hand worker's receipt as their turn. An empty one, or one with a question, goes to a person. */
-function acceptReceipt(context: StepContext): Outcome | undefined {
-	const { repo, state, card } = context;
-	const seen = { receiptSeen: receiptStamp(repo, card)?.key };
-	const { isEmpty, question } = readHandReceipt(repo, card);
-	if (question)
-		return giveUp(
-			context,
-			{ code: 'question', message: `${state.owner} asks: ${question}`, advice: '' },
-			seen,
-		);
-	if (isEmpty) {
-		const advice = 'Find out what the card lacks.';
-		return giveUp(
-			context,
-			{ code: 'empty-receipt', message: `${state.owner} handed in an empty receipt.`, advice },
-			seen,
-		);
-	}
-	const result = state.rework ? 'fixed' : 'done';
-	const turn = {
-		author: String(state.owner),
-		result,
-		details: state.card.title,
-		commit: requireHead(context).commit,
-		at: now(),
-	} as const;
-	update(context, { ...seen, isHandedIn: true, rework: undefined, turns: [...state.turns, turn] });
-	return undefined;
+/** A manual reviewer's empty commit may come after its row. The files are the same, so the pass still holds. */
+async function carryPassForward(context: StepContext): Promise<Outcome | undefined> {
+	const { repo, state, card, entry } = context;
+	const { verified, verdict, turns } = state;
+	const last = turns.at(-1);
+	if (!entry.head || last?.result !== 'pass' || last.runId || !verdict || verified?.commit !== verdict.commit)
+		return undefined;
+	const { commit, tree } = entry.head;
+	if ((await tipOf(repo.root, verdict.commit)).tree !== tree) return undefined;
+	update(context, { verified: { ...verified, commit }, verdict: { ...verdict, commit } });
+	return {
+		outcome: 'verified',
+		message: `${card} has a new commit that changes no file, so its pass holds.`,
+	};
 }
 
 /**
@@ -116,8 +101,9 @@ async function measureBaseline(
 /** The whitelist and leftover markers, then the commands in a clean checkout, then the receipt. */
 export async function verify(context: StepContext): Promise<Outcome> {
 	const { repo, state, config, card } = context;
-	const refused = isByHand(state) && !state.isHandedIn ? acceptReceipt(context) : undefined;
-	if (refused) return refused;
+	const refused = isByHand(state) && !state.isHandedIn ? await acceptReceipt(context) : undefined;
+	const settled = refused ?? (await carryPassForward(context));
+	if (settled) return settled;
 
 	const target = await readTarget(repo, config);
 	let head = requireHead(context);
