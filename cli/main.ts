@@ -7,11 +7,13 @@ import { registerInit } from './commands/init';
 import { registerLogs } from './commands/logs';
 import { registerMemory } from './commands/memory';
 import { registerNotify } from './commands/notify';
+import { registerPlan } from './commands/plan';
 import { registerReport } from './commands/report';
 import { registerStatus } from './commands/status';
 import { registerStop } from './commands/stop';
 import { registerTask } from './commands/task';
 import { registerUp } from './commands/up';
+import { registerWorkspace } from './commands/workspace';
 
 const WRONG_USAGE = 2;
 
@@ -25,7 +27,9 @@ for (const register of [
 	registerInit,
 	registerDoctor,
 	registerUp,
+	registerPlan,
 	registerTask,
+	registerWorkspace,
 	registerStatus,
 	registerCheckDone,
 	registerLogs,

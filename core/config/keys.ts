@@ -5,6 +5,7 @@ export interface Config {
 	implementer: string;
 	reviewer: string;
 	arbiter?: string;
+	coordinator?: string;
 	target?: string;
 	remote?: string;
 	language: Language;
@@ -74,6 +75,7 @@ export const CONFIG_SCHEMA = {
 		implementer: text,
 		reviewer: text,
 		arbiter: text,
+		coordinator: text,
 		target: gitName,
 		remote: gitName,
 		language: { enum: ['en', 'zh'] },

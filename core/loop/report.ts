@@ -10,6 +10,7 @@ import { type Spent, sumUsage } from './budget';
 import { byUrgency } from './claim-order';
 import type { State } from './context';
 import { ownerOf } from './facts';
+import { planNeeds } from './plan/needs';
 import { problemsOf } from './problems';
 import { schedule } from './schedule';
 import { commandToFree } from './steps/escalate';
@@ -97,6 +98,7 @@ function needsOf(survey: Survey): Report['needsYou'] {
 			command: name === 'budget' ? null : 'agent-loop resume',
 		})),
 		...survey.entries.flatMap(needOf),
+		...planNeeds(survey.repo),
 		...problemsOf(survey).map(({ file, reason }) => ({
 			subject: relative(survey.repo.root, file),
 			reason,

@@ -14,6 +14,8 @@ export const SKILLS = {
 	workspace: 'workspace.md',
 	'hermes-archive': 'hermes/hermes-archive.md',
 	'hermes-recall': 'hermes/hermes-recall.md',
+	'hermes-plan': 'hermes/hermes-plan.md',
+	'hermes-create-workspace': 'hermes/hermes-create-workspace.md',
 } as const;
 
 export type SkillName = keyof typeof SKILLS;

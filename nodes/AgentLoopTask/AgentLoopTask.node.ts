@@ -9,11 +9,15 @@ import { loadOptions } from '../shared/drop-downs';
 import { operationFields, runOperation } from '../shared/operation';
 import { add } from './add.operation';
 import { answer } from './answer.operation';
+import { approve } from './approve-plan.operation';
 import { cancel } from './cancel.operation';
 import { claim } from './claim.operation';
 import { claimByHand } from './claim-by-hand.operation';
 import { grant } from './grant.operation';
 import { list } from './list.operation';
+import { plan } from './plan.operation';
+import { complete } from './plan-completion.operation';
+import { reject } from './reject-plan.operation';
 import { release } from './release.operation';
 import { retry } from './retry.operation';
 import { revert } from './revert.operation';
@@ -23,6 +27,10 @@ import { supersede } from './supersede.operation';
 const operations = [
 	list,
 	add,
+	plan,
+	complete,
+	approve,
+	reject,
 	claim,
 	claimByHand,
 	retry,

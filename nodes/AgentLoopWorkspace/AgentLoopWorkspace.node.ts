@@ -9,6 +9,7 @@ import { loadOptions } from '../shared/drop-downs';
 import { operationFields, runOperation } from '../shared/operation';
 import { archive } from './archive.operation';
 import { checkDone } from './check-done.operation';
+import { create } from './create.operation';
 import { doctor } from './doctor.operation';
 import { dryRun } from './dry-run.operation';
 import { escalate } from './escalate.operation';
@@ -28,6 +29,7 @@ const operations = [
 	status,
 	archive,
 	checkDone,
+	create,
 	doctor,
 	dryRun,
 	escalate,

@@ -19,3 +19,12 @@ export const cardField: INodeProperties = {
 	description:
 		'A card on the board, such as T-001. Choose from the list, or specify an ID using an <a href="https://docs.n8n.io/code/expressions/">expression</a>.',
 };
+
+export const planField: INodeProperties = {
+	displayName: 'Plan ID',
+	name: 'plan',
+	type: 'string',
+	default: '',
+	placeholder: 'P-001',
+	description: 'Leave empty for the only plan that waits',
+};
