@@ -14,7 +14,7 @@ import { closeNotices, openNotices } from './notices';
 import { ownerFile } from './owner';
 import { ensureRuntime } from './runtime';
 import { startServer, type Server } from './server';
-import { mainWorkflow } from './workflows';
+import { mainWorkflow, PLAN_FORM, planWorkflow } from './workflows';
 
 export interface Launch {
 	repo: Repo;
@@ -31,6 +31,7 @@ const addressFile = (repo: Repo) => join(n8nFolder(repo), 'address.json');
 function announce({ repo, say }: Launch, { url, owner }: Server, workflowId: string): void {
 	writeJson(addressFile(repo), { version: 1, url });
 	say(`n8n is running at ${url}/workflow/${workflowId}`);
+	say(`Plan a goal at ${url}${PLAN_FORM}`);
 	// Output that is piped tends to end up in a log.
 	const password = process.stdout.isTTY ? owner.password : `in ${ownerFile(n8nFolder(repo))}`;
 	say(`Sign in as ${owner.email} with the password ${password}`);
@@ -57,7 +58,7 @@ async function serve(launch: Launch): Promise<Activity | undefined> {
 			runtime,
 			folder,
 			repos: [repo.root],
-			workflows: [workflow],
+			workflows: [workflow, planWorkflow()],
 			env,
 			port,
 			signal,

@@ -18,6 +18,12 @@ export function mainWorkflow(): Workflow {
 	return JSON.parse(readFileSync(packageFile('workflows', 'agent-loop.json'), 'utf8')) as Workflow;
 }
 
+export const PLAN_FORM = '/form/agent-loop-plan';
+
+export function planWorkflow(): Workflow {
+	return JSON.parse(readFileSync(packageFile('workflows', 'plan.json'), 'utf8')) as Workflow;
+}
+
 async function exists(api: Api, id: string): Promise<boolean> {
 	return (await api<{ exists: boolean }>(`/workflows/${id}/exists`)).exists;
 }

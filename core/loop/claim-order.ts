@@ -2,6 +2,7 @@ import { howRetired } from '../board/retired';
 import { findOverlap, type Footprint, footprints } from '../board/whitelist';
 import { compareIds, idKey } from '../records/ids';
 import { ownerOf } from './facts';
+import { readWithheld } from './plan/withheld';
 import type { Entry, Survey } from './survey';
 
 /** A card without a priority counts as P2. */
@@ -30,6 +31,7 @@ function lacks({ card, state }: Entry, survey: Survey): string[] {
 
 export function claimRules(survey: Survey): ClaimRules {
 	const footprintOf = footprints(survey.config.shared);
+	const withheld = readWithheld(survey.repo);
 	const inFlight: Array<{ id: string; footprint: Footprint }> = [];
 	const take = ({ card }: Entry) =>
 		void inFlight.push({ id: card.id, footprint: footprintOf(card.whitelist) });
@@ -49,6 +51,8 @@ export function claimRules(survey: Survey): ClaimRules {
 		if (retired) {
 			return [`${card.id} was ${howRetired(retired)}: delete this file`];
 		}
+		const plan = withheld.get(card.id);
+		if (plan) return [`${card.id} waits for the rest of its plan: run \`agent-loop plan approve ${plan}\``];
 		if (wait && state?.waiting?.kind === 'escalated') return [wait.reason];
 		return [...lacks(entry, survey), ...survey.dependencies.unmet(card), ...overlaps(entry)];
 	}

@@ -20,6 +20,7 @@ import { isSame } from './check';
 import { backlogCards, completeCards } from './completion';
 import { findPlan, type Plan, savePlan } from './plans';
 import { badPlan, faultsNow } from './propose';
+import { setWithheld } from './withheld';
 
 /** The one write that decides. All that follows from it can be repeated. */
 async function commit(repo: Repo, plan: Plan): Promise<void> {
@@ -81,9 +82,12 @@ export async function approvePlan(repo: Repo, id?: string): Promise<Plan> {
 		if (plan.status === 'rejected')
 			throw new LoopError('plan-closed', `${plan.id} was rejected`, 'Plan again.');
 		if (plan.status === 'pending') await commit(repo, plan);
+		const cards = plan.cards.flatMap((card) => card.id ?? []);
+		setWithheld(repo, plan.id, cards);
 		writeDecisions(repo, plan);
 		if (plan.kind === 'new') await writeCards(repo, plan);
 		else completeCards(plan.cards, await backlogCards(repo), loadConfig(repo).language);
+		setWithheld(repo, plan.id, []);
 		const approved = close(repo, plan, 'approved');
 		writeViews(await takeSurvey(repo));
 		return approved;
