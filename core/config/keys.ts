@@ -26,6 +26,7 @@ export interface Config {
 	silence_minutes: number;
 	command_timeout_seconds: number;
 	max_diff_kb: number;
+	memory_budget_chars: number;
 	run_budget_usd: number;
 	card_budget_usd: number;
 	day_budget_usd: number;
@@ -53,6 +54,7 @@ export const DEFAULTS: Config = {
 	silence_minutes: 30,
 	command_timeout_seconds: 1800,
 	max_diff_kb: 2048,
+	memory_budget_chars: 4000,
 	run_budget_usd: 10,
 	card_budget_usd: 30,
 	day_budget_usd: 150,
@@ -96,6 +98,7 @@ export const CONFIG_SCHEMA = {
 		silence_minutes: amount,
 		command_timeout_seconds: amount,
 		max_diff_kb: count,
+		memory_budget_chars: { type: 'integer', minimum: 0 },
 		run_budget_usd: amount,
 		card_budget_usd: amount,
 		day_budget_usd: amount,

@@ -11,6 +11,7 @@ import { LARGEST_RECEIPT, receiptFile } from '../workspace/receipt';
 import { statusFile } from '../workspace/status-writer';
 import { bullets } from '../workspace/words';
 import { describeAnswer, REVIEW_SCHEMA, RULING_SCHEMA, WORK_SCHEMA } from './answers';
+import { backgroundFor } from './background';
 import type { StepContext } from './context';
 import { type SkillName, skillText } from './skills';
 import { readTarget } from './target';
@@ -31,12 +32,20 @@ function storySoFar({ repo, state }: StepContext): Part[] {
 	];
 }
 
-function prompt(context: StepContext, agent: AgentSpec, skill: SkillName, parts: Part[]): string {
+async function prompt(
+	context: StepContext,
+	agent: AgentSpec,
+	skill: SkillName,
+	parts: Part[],
+): Promise<string> {
 	const { repo, state } = context;
+	const { title, goal, points, whitelist } = state.card;
+	const work = { text: [title, goal, ...points].join('\n'), files: whitelist };
 	// It must not start with the command, or Claude Code would load the worktree's copy of the skill as well.
 	return assemble(`Agent Loop sends you /${skill} for workspace ${state.id}, card ${state.card.id}.`, [
 		['Your role', skillText(repo, skill, agent.adapter)],
 		...storySoFar(context),
+		['Background', await backgroundFor(repo, work)],
 		...parts,
 	]);
 }
@@ -49,7 +58,7 @@ export function allowedCommands({ repo, state, config }: StepContext): string[] 
 	);
 }
 
-export function workPrompt(context: StepContext, agent: AgentSpec, step: 'develop' | 'fix'): string {
+export function workPrompt(context: StepContext, agent: AgentSpec, step: 'develop' | 'fix'): Promise<string> {
 	const { state, config } = context;
 	const spans = (items: string[]) => items.map((item) => `- ${codeSpan(item)}`).join('\n');
 	const wasCutOff = state.resume?.step === step;

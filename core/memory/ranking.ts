@@ -1,13 +1,14 @@
 import { type Entry, occurrences } from './catalogue';
 import { byAge, type Memory } from './memory';
 import type { MemoryRecord } from './record';
-import { isCharacter, isPair, isUnspaced, termsOf } from './terms';
+import { isCharacter, termsOf, weightedTerms } from './terms';
 
 // BM25's k1 and b.
 const SATURATION = 0.9;
-const LENGTH_WEIGHT = 0.4;
-const CHARACTER_PAIR = 0.5;
-const WORD_PAIR = 0.25;
+const LENGTH_WEIGHT = 0.35;
+/** For a longer word that starts or ends with the one asked for: `photograph`, `seafood`. */
+const COMPOUND = 0.6;
+const LONG_WORD = /^[a-z]{4,}$/;
 /** The share of a term's score that goes to a record so many places later in the same source. */
 const NEIGHBOURS = [
 	[-2, 0.5],
@@ -37,6 +38,7 @@ export class Ranking {
 	private readonly places = new Map<number, { source: number[]; at: number }>();
 	private readonly sourceCount: number;
 	private readonly meanLength: number;
+	private vocabulary?: string[];
 
 	constructor(private readonly memory: Memory) {
 		const parts: [number, MemoryRecord][] = [];
@@ -70,9 +72,20 @@ export class Ranking {
 		return [...this.counts(term).keys()].map((slot) => this.entries.get(slot)!.record);
 	}
 
-	private termScores(counts: Scores): Scores {
-		const weight = rarity(counts.size, this.entries.size);
-		const scores: Scores = new Map();
+	private countsWithCompounds(term: string): Scores {
+		const counts: Scores = new Map();
+		if (!LONG_WORD.test(term)) return counts;
+		this.vocabulary ??= [...this.memory.catalogue.postings.keys()].filter((word) => LONG_WORD.test(word));
+		for (const word of this.vocabulary) {
+			if (!word.startsWith(term) && !word.endsWith(term)) continue;
+			for (const [slot, count] of this.counts(word)) add(counts, slot, count);
+		}
+		return counts;
+	}
+
+	/** Raises each record's score to what these counts of one term earn it. */
+	private raiseScores(scores: Scores, counts: Scores, worth: number): void {
+		const weight = worth * rarity(counts.size, this.entries.size);
 		const raise = (slot: number, score: number) => scores.set(slot, Math.max(score, scores.get(slot) ?? 0));
 		for (const [slot, count] of counts) {
 			const size = 1 - LENGTH_WEIGHT + (LENGTH_WEIGHT * this.entries.get(slot)!.length) / this.meanLength;
@@ -84,7 +97,6 @@ export class Ranking {
 				if (neighbour !== undefined) raise(neighbour, score * share);
 			}
 		}
-		return scores;
 	}
 
 	/** BM25 again with each source as one text, as a share of the best source's score. */
@@ -117,14 +129,16 @@ export class Ranking {
 
 	/** Every record that matches, the best first. */
 	search(query: string): Match[] {
-		const terms = [...new Set(termsOf(query))];
+		const weights = weightedTerms(query);
+		const terms = [...weights.keys()];
 		const termCounts = terms.map((term) => this.counts(term));
 		if (!this.matchesAnything(terms, termCounts)) return [];
 		const totals: Scores = new Map();
-		terms.forEach((term, at) => {
-			const pairWeight = isUnspaced(term) ? CHARACTER_PAIR : WORD_PAIR;
-			const weight = isPair(term) ? pairWeight : 1;
-			for (const [slot, score] of this.termScores(termCounts[at])) add(totals, slot, score * weight);
+		[...weights].forEach(([term, weight], at) => {
+			const scores: Scores = new Map();
+			this.raiseScores(scores, termCounts[at], weight);
+			this.raiseScores(scores, this.countsWithCompounds(term), weight * COMPOUND);
+			for (const [slot, score] of scores) add(totals, slot, score);
 		});
 		const sourceShare = this.sourceShares(termCounts);
 		const isAskedFor = labelTest(terms);

@@ -9,6 +9,7 @@ const STARTS_UNSPACED = new RegExp(`^[${UNSPACED}]`, 'u');
 const PARTICLES = new Set('的了是和与在吗呢のはをがに');
 const MONTHS = 'January February March April May June July August September October November December';
 const LONGEST_WORD = 64;
+const WEIGHTS = { twoWords: 0.2, wordOfOneCharacter: 1.3, pairInWord: 0.4, pairAcrossWords: 0.2 };
 
 /** Whether a term is one or two characters of a script that is written without spaces. */
 export const isUnspaced = (term: string): boolean => STARTS_UNSPACED.test(term);
@@ -39,6 +40,21 @@ export function termsOf(text: string): string[] {
 		previous = stems.at(-1);
 	}
 	return terms;
+}
+
+/** The terms of a query, each with its weight. The dictionary only weighs, since it cuts many words wrongly. */
+export function weightedTerms(query: string): Map<string, number> {
+	const terms = termsOf(query);
+	const segments = terms.some(isUnspaced)
+		? new Intl.Segmenter('zh', { granularity: 'word' }).segment(query)
+		: [];
+	const words = [...segments].map(({ segment }) => segment);
+	const weightOf = (term: string) => {
+		if (!isUnspaced(term)) return isPair(term) ? WEIGHTS.twoWords : 1;
+		if (isCharacter(term)) return words.includes(term) ? WEIGHTS.wordOfOneCharacter : 1;
+		return words.some((word) => word.includes(term)) ? WEIGHTS.pairInWord : WEIGHTS.pairAcrossWords;
+	};
+	return new Map(terms.map((term) => [term, weightOf(term)]));
 }
 
 function dateInWords(date = ''): string {

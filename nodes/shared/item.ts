@@ -18,8 +18,8 @@ export class Item {
 	readonly repo: Repo;
 
 	constructor(
-		private readonly node: IExecuteFunctions,
-		private readonly index: number,
+		readonly node: IExecuteFunctions,
+		readonly index: number,
 	) {
 		this.repo = allowedRepo(this.text('repository') || asText(this.input('repo'), 'repo'));
 	}

@@ -157,7 +157,7 @@ export async function implement(context: StepContext, step: 'develop' | 'fix'): 
 	const outcome = await awaitCall(context, call, async () => ({
 		agent,
 		cwd: state.worktree,
-		prompt: workPrompt(context, agent, step),
+		prompt: await workPrompt(context, agent, step),
 		schema: WORK_SCHEMA,
 		access: config.full_shell ? 'shell' : 'edit',
 		allowedCommands: allowedCommands(context),

@@ -1,0 +1,20 @@
+import { forgetMemory } from '../../core/loop/memories';
+import type { Operation } from '../shared/operation';
+
+export const forget: Operation = {
+	name: 'Forget',
+	value: 'forget',
+	action: 'Forget a record',
+	description: 'Hide a record from recall and from prompts, and keep its file',
+	fields: [
+		{
+			displayName: 'Record ID',
+			name: 'record',
+			type: 'string',
+			required: true,
+			default: '',
+			placeholder: 'e.g. S-20260802-001',
+		},
+	],
+	run: (item) => forgetMemory(item.repo, item.text('record')),
+};
