@@ -39,6 +39,7 @@ export async function recall(
 		throw new LoopError('bad-limit', 'The limit is not a whole number above 0', 'Give one, such as 5.');
 	}
 	const memory = await openMemory(repo);
+	await nextTurn();
 	const ranking = new Ranking(memory);
 	const problems = memory.problems.length > 0 ? { problems: memory.problems } : {};
 	const answers: Recalled[] = [];

@@ -1,5 +1,6 @@
 import { readdirSync, type Stats, statSync } from 'node:fs';
 import { join, sep } from 'node:path';
+import { setImmediate as nextTurn } from 'node:timers/promises';
 import type { Repo } from '../config/repo';
 import { explain, ifPresent } from '../files/error';
 import { readJson } from '../files/json';
@@ -46,7 +47,7 @@ interface Found {
 
 const cacheFile = (repo: Repo) => join(repo.local, 'memory', 'catalogue.json');
 
-function load(repo: Repo): Catalogue {
+async function load(repo: Repo): Promise<Catalogue> {
 	const version = `${FORMAT} ${packageVersion()}`;
 	try {
 		const saved = readJson<Omit<Catalogue, 'postings'> & { terms: string[]; slots: string[] }>(
@@ -54,6 +55,7 @@ function load(repo: Repo): Catalogue {
 		);
 		const mostlyInUse = saved && saved.entries.filter(Boolean).length * 2 >= saved.entries.length;
 		if (mostlyInUse && saved.version === version) {
+			await nextTurn();
 			const postings = new Map<string, string>();
 			saved.terms.forEach((term, at) => postings.set(term, saved.slots[at]));
 			return { version, entries: saved.entries, postings };
@@ -129,7 +131,8 @@ export function occurrences({ postings }: Catalogue, term: string): Map<number, 
 export async function readCatalogue(repo: Repo): Promise<{ catalogue: Catalogue; problems: Problem[] }> {
 	const problems: Problem[] = [];
 	const unread = await findFiles(repo, problems);
-	const catalogue = load(repo);
+	const catalogue = await load(repo);
+	await nextTurn();
 	let changed = false;
 	catalogue.entries.forEach((entry, slot) => {
 		if (!entry) return;
@@ -147,5 +150,6 @@ export async function readCatalogue(repo: Repo): Promise<{ catalogue: Catalogue;
 		}
 	});
 	if (changed) save(repo, catalogue);
+	await nextTurn();
 	return { catalogue, problems };
 }

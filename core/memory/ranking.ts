@@ -6,7 +6,7 @@ import { isCharacter, termsOf, weightedTerms } from './terms';
 // BM25's k1 and b.
 const SATURATION = 0.9;
 const LENGTH_WEIGHT = 0.35;
-/** For a longer word that starts or ends with the one asked for: `photograph`, `seafood`. */
+/** For a word that is a compound of the one asked for, or its start: `seafood` for `food`, `river` for `riverside`. */
 const COMPOUND = 0.6;
 const LONG_WORD = /^[a-z]{4,}$/;
 /** The share of a term's score that goes to a record so many places later in the same source. */
@@ -77,7 +77,7 @@ export class Ranking {
 		if (!LONG_WORD.test(term)) return counts;
 		this.vocabulary ??= [...this.memory.catalogue.postings.keys()].filter((word) => LONG_WORD.test(word));
 		for (const word of this.vocabulary) {
-			if (!word.startsWith(term) && !word.endsWith(term)) continue;
+			if (!word.startsWith(term) && !word.endsWith(term) && !term.startsWith(word)) continue;
 			for (const [slot, count] of this.counts(word)) add(counts, slot, count);
 		}
 		return counts;

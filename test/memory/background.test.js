@@ -1,4 +1,6 @@
+const { DEFAULTS } = require('../../dist/core/config/keys');
 const { backgroundFor } = require('../../dist/core/loop/background');
+const { planPrompt } = require('../../dist/core/loop/plan/prompt');
 const { addRecords } = require('../../dist/core/memory/store');
 const { writeFiles } = require('../support/folders');
 const { makeMemory } = require('../support/memory');
@@ -25,6 +27,12 @@ test.each([
 	await memory.add(...Object.values(RECORDS));
 	const background = (await backgroundFor(memory.repo, { text, files })) ?? '';
 	expect(Object.keys(RECORDS).filter((name) => background.includes(RECORDS[name].text))).toEqual(expected);
+});
+
+test("a planner's prompt holds what bears on its goal", async () => {
+	const { repo, add } = makeMemory();
+	await add(ROUNDING);
+	expect(await planPrompt(repo, DEFAULTS, { adapter: 'custom' }, 'Print invoice totals')).toContain(ROUNDING);
 });
 
 test('it keeps to its budget, quotes every line, and gives nothing where memory is broken', async () => {

@@ -8,6 +8,7 @@ import { readText } from '../../files/text';
 import { compareIds } from '../../records/ids';
 import { fenced } from '../../records/markdown';
 import { describeAnswer } from '../answers';
+import { backgroundFor } from '../background';
 import { assemble } from '../prompts';
 import { skillText } from '../skills';
 import { CARD_SCHEMA, PLAN_SCHEMA } from './answer';
@@ -52,6 +53,7 @@ export async function planPrompt(repo: Repo, config: Config, agent: AgentSpec, g
 		['The goal', goal],
 		['Cards that are open already', await openCards(repo)],
 		['Decisions so far', decisions(repo)],
+		['Background', await backgroundFor(repo, { text: goal, files: [] })],
 		['Checks that every card must pass anyway', bullets(config.checks)],
 		['Files that every card may change anyway', bullets(config.shared)],
 		['Language', config.language === 'zh' ? 'Write the cards and decisions in Chinese.' : ''],
