@@ -1,0 +1,91 @@
+const { once } = require('node:events');
+const http = require('node:http');
+const { json } = require('node:stream/consumers');
+const shipped = require('../../workflows/memory-recall.json');
+const { until } = require('../support/folders');
+const { makeMemory } = require('../support/memory');
+const { startN8n } = require('../support/n8n');
+
+const embedded = [];
+
+/** OpenAI's embeddings API, for which money is the only topic. */
+const model = http.createServer(async (request, response) => {
+	const { input, encoding_format: format } = await json(request);
+	const data = [input].flat().map((text, index) => {
+		embedded.push(text);
+		const vector = /cents|money/.test(text) ? [1, 0] : [0, 1];
+		const packed = Buffer.from(Float32Array.from(vector).buffer).toString('base64');
+		return { index, embedding: format === 'base64' ? packed : vector };
+	});
+	response.setHeader('content-type', 'application/json').end(JSON.stringify({ data }));
+});
+
+afterAll(() => model.close().closeAllConnections());
+
+const node = (name, type, typeVersion, parameters, rest) => ({
+	id: name,
+	name,
+	type,
+	typeVersion,
+	position: [0, 0],
+	parameters,
+	...rest,
+});
+
+/** A webhook that hands its query string to a workflow and replies with the result. */
+const callerOf = (id) => ({
+	id: `call${id}`,
+	name: `Call ${id}`,
+	nodes: [
+		node('Hook', 'n8n-nodes-base.webhook', 2, { path: id, responseMode: 'lastNode' }, { webhookId: id }),
+		node('Query', 'n8n-nodes-base.set', 3.4, { mode: 'raw', jsonOutput: '={{ $json.query }}' }),
+		node('Call', 'n8n-nodes-base.executeWorkflow', 1, { workflowId: id }),
+	],
+	connections: {
+		Hook: { main: [[{ node: 'Query', type: 'main', index: 0 }]] },
+		Query: { main: [[{ node: 'Call', type: 'main', index: 0 }]] },
+	},
+	settings: { executionOrder: 'v1' },
+});
+
+test('the shipped workflow recalls in n8n, and by meaning once an embeddings node is connected', async () => {
+	const memory = makeMemory();
+	await memory.add('Prices are in cents', 'Logs rotate daily');
+	await once(model.listen(0, '127.0.0.1'), 'listening');
+	const { api, url } = await startN8n({ repos: [memory.root], workflows: [] });
+	const data = { apiKey: 'none', url: `http://127.0.0.1:${model.address().port}/v1` };
+	const { id, name } = await api('/credentials', {
+		method: 'POST',
+		body: { name: 'Loopback', type: 'openAiApi', data },
+	});
+	const credentials = { openAiApi: { id, name } };
+	const withModel = {
+		...shipped,
+		id: 'withModel',
+		nodes: [
+			...shipped.nodes,
+			node('Model', '@n8n/n8n-nodes-langchain.embeddingsOpenAi', 1.2, {}, { credentials }),
+		],
+		connections: {
+			...shipped.connections,
+			Model: { ai_embedding: [[{ node: 'Recall', type: 'ai_embedding', index: 0 }]] },
+		},
+	};
+	for (const body of [shipped, withModel, callerOf(shipped.id), callerOf(withModel.id)]) {
+		const { versionId } = await api('/workflows', { method: 'POST', body });
+		await api(`/workflows/${body.id}/activate`, { method: 'POST', body: { versionId } });
+	}
+	const ask = async (workflow, query) => {
+		const reply = await until(async () => {
+			const attempt = await fetch(new URL(`/webhook/${workflow.id}?query=${query}`, url));
+			return attempt.status !== 404 && attempt.json();
+		});
+		return reply.results?.map(({ text }) => text) ?? reply;
+	};
+
+	expect(await ask(shipped, 'price')).toEqual(['Prices are in cents']);
+	expect(await ask(shipped, 'money')).toEqual([]);
+	expect(await ask(withModel, 'money')).toEqual(['Prices are in cents']);
+	expect(await ask(withModel, 'money')).toEqual(['Prices are in cents']);
+	expect(embedded.sort()).toEqual(['Logs rotate daily', 'Prices are in cents', 'money', 'money']);
+});
