@@ -4,6 +4,8 @@ export type Language = 'en' | 'zh';
 export interface Config {
 	implementer: string;
 	reviewer: string;
+	fallback_implementer?: string;
+	fallback_reviewer?: string;
 	arbiter?: string;
 	coordinator?: string;
 	target?: string;
@@ -27,6 +29,7 @@ export interface Config {
 	command_timeout_seconds: number;
 	max_diff_kb: number;
 	memory_budget_chars: number;
+	keep_runs_days: number;
 	run_budget_usd: number;
 	card_budget_usd: number;
 	day_budget_usd: number;
@@ -55,6 +58,7 @@ export const DEFAULTS: Config = {
 	command_timeout_seconds: 1800,
 	max_diff_kb: 2048,
 	memory_budget_chars: 4000,
+	keep_runs_days: 30,
 	run_budget_usd: 10,
 	card_budget_usd: 30,
 	day_budget_usd: 150,
@@ -76,6 +80,8 @@ export const CONFIG_SCHEMA = {
 	properties: {
 		implementer: text,
 		reviewer: text,
+		fallback_implementer: text,
+		fallback_reviewer: text,
 		arbiter: text,
 		coordinator: text,
 		target: gitName,
@@ -99,6 +105,7 @@ export const CONFIG_SCHEMA = {
 		command_timeout_seconds: amount,
 		max_diff_kb: count,
 		memory_budget_chars: { type: 'integer', minimum: 0 },
+		keep_runs_days: { ...count, maximum: 36_500 },
 		run_budget_usd: amount,
 		card_budget_usd: amount,
 		day_budget_usd: amount,

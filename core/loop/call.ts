@@ -7,7 +7,7 @@ import { logEvent } from '../records/events';
 import { newRunId } from '../records/runs';
 import type { AgentStep, Call } from '../workspace/state';
 import { statusFile } from '../workspace/status-writer';
-import { addUsage, recordUsage } from './budget';
+import { addUsage, recordUsage, sumUsage } from './budget';
 import { type Outcome, type StepContext, update } from './context';
 import { liftIfRunOut, placeHold } from './holds';
 import { readTarget } from './target';
@@ -84,7 +84,14 @@ export async function awaitCall(
 			agent: call.agent,
 			...outcome.usage,
 		});
-		update(context, { call: { ...call, isCounted: true }, spent: addUsage(state.spent, outcome.usage) });
+		// Only Claude Code can be given a cap. Any other run is judged afterwards, and then the card gets no more.
+		const { usd, tokens } = sumUsage([outcome.usage]);
+		const { run_budget_usd, run_budget_tokens } = context.survey.config;
+		update(context, {
+			call: { ...call, isCounted: true },
+			spent: addUsage(state.spent, outcome.usage),
+			hasOverrun: state.hasOverrun || usd > run_budget_usd || tokens > run_budget_tokens,
+		});
 	}
 	if (outcome.status === 'ok') liftIfRunOut(repo, `agent ${call.agent}`);
 	return outcome;
@@ -106,11 +113,14 @@ export async function afterFailure(
 	const said = `${state.card.id}: ${call.agent} could not ${call.step}: ${message}`;
 	if (code === 'usage-limit' || code === 'login' || code === 'missing-program') {
 		const reset = Date.parse(resetsAt ?? '');
+		const isFirm = reset > Date.now();
 		await placeHold(repo, {
 			name: `agent ${call.agent}`,
 			message: `${call.agent} is paused: ${message.replace(/\.?$/, '.')}`,
 			advice: `${advice} Its cards go on by themselves, or at once after \`agent-loop resume\`.`,
-			until: reset > Date.now() ? reset : 'back-off',
+			until: isFirm ? reset : 'back-off',
+			isFirm,
+			isUsageLimit: code === 'usage-limit',
 		});
 		update(context, { call: undefined, resume: session || state.resume });
 		return { outcome: 'waiting', message: said, details };

@@ -79,7 +79,7 @@ export function landingMessage(state: State): string {
 	const { reviewer } = state.config;
 	const judge = state.verdict?.arbiter
 		? `the arbiter ${state.verdict.arbiter}, overruling ${reviewer},`
-		: reviewer;
+		: (state.verdict?.fallback ?? reviewer);
 	const review =
 		reviewer === 'none' ? 'none' : `REVIEW-PASS by ${judge} for ${state.verdict?.commit.slice(0, 12)}`;
 	const summary = first?.details.trim().split('\n')[0] ?? '';

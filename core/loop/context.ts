@@ -1,5 +1,8 @@
 import type { AgentCredentials } from '../agents/request';
 import type { CardContent } from '../board/card';
+import type { Repo } from '../config/repo';
+import { maskSecrets } from '../process/secrets';
+import { logEvent } from '../records/events';
 import type { CommandContext } from '../workspace/command';
 import type { WorkspaceState } from '../workspace/state';
 import { saveState } from '../workspace/store';
@@ -26,6 +29,21 @@ export interface Outcome {
 	outcome: string;
 	message: string;
 	details?: Record<string, unknown>;
+	isAnnounced?: boolean;
+}
+
+/**
+ * Logs an outcome as an event. A step after which no other is due does this before its last write,
+ * so that a crash repeats the notice instead of losing it.
+ */
+export function announce(
+	repo: Repo,
+	about: { step: string; card: string; workspace?: string },
+	done: Outcome,
+): Outcome {
+	const message = maskSecrets(done.message);
+	if (!done.isAnnounced) logEvent(repo, { ...done.details, type: done.outcome, ...about, message });
+	return { ...done, message, isAnnounced: true };
 }
 
 export function contextFor(survey: Survey, entry: Entry, state: State, options: StepOptions): StepContext {

@@ -17,8 +17,10 @@ export function implementerOf({ card, config }: State): string {
 }
 
 /** Budgets are today's, not those first claimed, so that raising one counts at once. */
-export function isOutOfBudget({ spent }: State, config: Config): boolean {
-	return spent.usd >= config.card_budget_usd || spent.tokens >= config.card_budget_tokens;
+export function isOutOfBudget({ spent, hasOverrun }: State, config: Config): boolean {
+	return (
+		hasOverrun === true || spent.usd >= config.card_budget_usd || spent.tokens >= config.card_budget_tokens
+	);
 }
 
 export function arbiterOf({ arbiter }: Config): string | undefined {

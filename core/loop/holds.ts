@@ -24,6 +24,9 @@ export interface Hold {
 	/** When to try again, in milliseconds since 1970. */
 	until?: number;
 	tries: number;
+	isUsageLimit?: boolean;
+	/** The service itself named `until`, so asking earlier is no use. */
+	isFirm?: boolean;
 }
 
 const FIRST_WAIT_MS = 60_000;
@@ -78,10 +81,10 @@ export function liftIfRunOut(repo: Repo, name: HoldName): void {
 	if (hold && hasRunOut(hold)) liftHold(repo, name);
 }
 
-/** Has the causes looked at again, since a person may have mended them. A pause stays. */
-export function recheckHolds(repo: Repo): void {
+/** Has the causes looked at again, since a person may have mended them. A pause stays, and a firm hold unless they insist. */
+export function recheckHolds(repo: Repo, { insist = false } = {}): void {
 	for (const hold of readHolds(repo)) {
-		if (hold.name !== 'paused' && !hasRunOut(hold))
-			writeJson(holdFile(repo, hold.name), { ...hold, until: 0 });
+		const stays = hold.name === 'paused' || hasRunOut(hold) || (hold.isFirm && !insist);
+		if (!stays) writeJson(holdFile(repo, hold.name), { ...hold, until: 0 });
 	}
 }

@@ -19,7 +19,7 @@ export async function pauseBoard(repo: Repo): Promise<{ paused: boolean }> {
 export async function resumeBoard(repo: Repo): Promise<{ paused: boolean }> {
 	requireBoard(repo);
 	liftHold(repo, 'paused');
-	recheckHolds(repo);
+	recheckHolds(repo, { insist: true });
 	logEvent(repo, { type: 'resumed', message: 'The board goes on.' });
 	await refreshViews(repo);
 	return { paused: false };

@@ -113,6 +113,8 @@ export async function doomChecks(context: Preflight, target: Tip): Promise<Check
 		[config.implementer, implementerAccess(config)],
 		[config.reviewer, 'read'],
 		[config.arbiter ?? 'none', 'read'],
+		[config.fallback_implementer ?? 'none', implementerAccess(config)],
+		[config.fallback_reviewer ?? 'none', 'read'],
 	]);
 	const hook = basics.every(({ ok }) => ok)
 		? [await checkThat('commit message', () => checkMessage(context, target))]

@@ -93,6 +93,7 @@ function reopen(survey: Survey, entry: Escalated, { isAnswer, edit = (text) => t
 			hasRuling: undefined,
 			mishaps: 0,
 			spent: { usd: 0, tokens: 0 },
+			hasOverrun: undefined,
 			activeSince: now(),
 		},
 	);

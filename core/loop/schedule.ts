@@ -1,8 +1,9 @@
 import { LOOP } from '../workspace/state';
+import { agentFor } from './casting';
 import { byUrgency, claimRules } from './claim-order';
-import { factsOf, implementerOf, ownerOf } from './facts';
+import { factsOf, ownerOf } from './facts';
 import type { Hold, HoldName } from './holds';
-import { nextStep, ROUTE_OF, type Step } from './next-step';
+import { nextStep, type Step } from './next-step';
 import type { Entry, Survey } from './survey';
 
 export interface Schedule {
@@ -14,20 +15,17 @@ export interface Schedule {
 
 const callsAgent = (step: Step) => ['develop', 'fix', 'review', 'arbitrate'].includes(step);
 
-function holdOn(entry: Entry, step: Step, { holds, config }: Survey): Hold | undefined {
+function holdOn(entry: Entry, step: Step, survey: Survey): Hold | undefined {
+	const { holds } = survey;
 	const { state, card } = entry;
 	const isBookkeeping =
 		['archive', 'escalate', 'retire'].includes(step) || (step === 'claim' && ownerOf(entry));
 	if (holds.length === 0 || isBookkeeping || state?.call) return undefined;
-	const implementer = state ? implementerOf(state) : (card.agent ?? config.implementer);
 	const names: HoldName[] = ['paused'];
 	if (card.priority !== 'P0') names.push('red');
 	if (step === 'claim') names.push('setup');
 	if (step === 'claim' || step === 'merge' || step === 'verify') names.push('remote');
-	if (step === 'claim' || callsAgent(step)) {
-		const judge = step === 'review' ? state?.config.reviewer : state?.config.arbiter;
-		names.push('budget', `agent ${ROUTE_OF[step] === 'review' ? judge : implementer}`);
-	}
+	if (step === 'claim' || callsAgent(step)) names.push('budget', `agent ${agentFor(entry, step, survey)}`);
 	return holds.find(({ name }) => names.includes(name));
 }
 

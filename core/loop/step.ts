@@ -2,12 +2,18 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import type { Repo } from '../config/repo';
 import { explain, type LoopError } from '../files/error';
 import { withLockIfFree } from '../files/lock';
-import { maskSecrets } from '../process/secrets';
-import { logEvent } from '../records/events';
 import { idKey } from '../records/ids';
 import { readOpenStates } from '../workspace/store';
 import { MOST_MISHAPS } from './call';
-import { contextFor, type Outcome, type State, type StepContext, type StepOptions, update } from './context';
+import {
+	announce,
+	contextFor,
+	type Outcome,
+	type State,
+	type StepContext,
+	type StepOptions,
+	update,
+} from './context';
 import { cardLock, describeDue, type DueStep } from './due';
 import { configKey, placeHold } from './holds';
 import { type Route, ROUTE_OF, type Step } from './next-step';
@@ -105,10 +111,8 @@ export function runStep(
 			perform(survey, entry, step, { ...options, signal }),
 		).catch((error) => absorb(survey, card, step, explain(error)));
 		if (!done) return undefined;
-		const { outcome, details } = done;
-		const message = maskSecrets(done.message);
 		const workspace = (entry.state ?? savedState(repo, card))?.id;
-		logEvent(repo, { ...details, type: outcome, step, card, workspace, message });
+		const { outcome, message, details } = announce(repo, { step, card, workspace }, done);
 		await refreshViews(repo);
 		return { ...details, ...describeDue(repo, entry, step), workspace: workspace ?? null, outcome, message };
 	});

@@ -1,7 +1,6 @@
 import { lockPath, type Repo } from '../config/repo';
 import { LoopError } from '../files/error';
 import { isLocked, withLock } from '../files/lock';
-import { logEvent } from '../records/events';
 import { LOOP } from '../workspace/state';
 import { cardLock } from './due';
 import { ownerOf } from './facts';
@@ -20,8 +19,7 @@ async function park({ card, file, state: open }: Entry, { repo, config }: Survey
 	await withLock(lockPath(repo, 'repo'), () => {
 		const state = open ?? newWorkspace(repo, file.file, file.stem, aimed);
 		if (!state.trouble || state.trouble.code === STOPPED.code) state.trouble = STOPPED;
-		const { message, details } = escalate({ repo, state });
-		logEvent(repo, { ...details, type: 'stopped', card: card.id, workspace: state.id, message });
+		escalate({ repo, state }, 'stopped');
 	});
 	return card;
 }

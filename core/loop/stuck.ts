@@ -1,6 +1,5 @@
 import { lockPath, type Repo } from '../config/repo';
 import { withLock, withLockIfFree } from '../files/lock';
-import { logEvent } from '../records/events';
 import { cardLock } from './due';
 import type { Step } from './next-step';
 import { newWorkspace } from './open-workspace';
@@ -25,8 +24,7 @@ export async function markStuck(repo: Repo, id: string, step: Step): Promise<voi
 				message: `${MOST_IDLE_EXECUTIONS} executions in a row did not do its ${step} step.`,
 				advice: 'Look at those executions in n8n, and at the wire from that output of the Route node.',
 			};
-			const { outcome, message, details } = escalate({ repo, state });
-			logEvent(repo, { ...details, type: outcome, card: id, workspace: state.id, message });
+			escalate({ repo, state });
 			await refreshViews(repo);
 		}),
 	);

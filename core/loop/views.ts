@@ -78,7 +78,8 @@ function summaryOf(file: CardFile) {
 }
 
 function boardSections(survey: Survey, recent: Row[]): Array<[Word, string]> {
-	const { config, entries, board, holds } = survey;
+	const { config, board, holds } = survey;
+	const entries = survey.entries.filter(({ file }) => file.place !== 'done');
 	const say = wordsIn(config.language);
 	const line = (
 		id: string,

@@ -1,6 +1,6 @@
 import { basename, join } from 'node:path';
 import { allowedRepo } from '../config/allowed-repos';
-import { lockPath, type Repo } from '../config/repo';
+import type { Repo } from '../config/repo';
 import { digest } from '../files/digest';
 import { explain, type LoopError } from '../files/error';
 import { namesIn } from '../files/json';
@@ -15,8 +15,7 @@ import { schedule } from './schedule';
 import { warnOfSilence } from './silence';
 import { markStuck, MOST_IDLE_EXECUTIONS } from './stuck';
 import { type Entry, type Survey, takeSurvey } from './survey';
-import { aim, fetchTarget } from './target';
-import { refreshViews } from './views';
+import { upkeep } from './upkeep';
 
 export interface WatchOptions {
 	pollSeconds: number;
@@ -27,7 +26,6 @@ export interface WatchOptions {
 }
 
 const SOON_MS = 1000;
-const FETCH_WHILE_RED_MS = 5 * 60_000;
 /** What we write ourselves, and what never makes a step due. */
 const NOISE = /^(BOARD\.md|events\.jsonl|\..*\.tmp|.*\.lock)$/;
 
@@ -60,8 +58,7 @@ class BoardWatch {
 	private isClosed = false;
 	private hasStarted = false;
 	private lastProblem?: string;
-	private lastView?: string;
-	private lastFetchAt = Date.now();
+	private readonly keepUp = upkeep();
 
 	constructor(
 		private readonly folder: string,
@@ -107,7 +104,7 @@ class BoardWatch {
 	}
 
 	private async actOn(survey: Survey): Promise<void> {
-		const { repo, entries, holds } = survey;
+		const { entries, holds } = survey;
 		const { due } = schedule(survey);
 		const dueKeys = new Set([...due.keys()].map(({ card }) => idKey(card.id)));
 		for (const key of this.tries.keys()) if (!dueKeys.has(key)) this.tries.delete(key);
@@ -115,24 +112,7 @@ class BoardWatch {
 		if (entries.some(({ wait }) => wait?.isBrief)) this.lookIn(SOON_MS);
 		for (const { until } of holds) if (until) this.lookIn(Math.max(until - Date.now(), 0));
 		await warnOfSilence(survey);
-		if (due.size > 0) return;
-
-		// Steps keep the views true. Without any, a person's edit to a card must show too.
-		const view = digest(
-			entries.map(({ card, file, wait }) => [card, file.file, wait]),
-			survey.problems,
-			holds,
-			survey.board.done.size,
-		);
-		if (view !== this.lastView && !isLocked(lockPath(repo, 'repo'))) {
-			await refreshViews(repo);
-			this.lastView = view;
-		}
-		// No step fetches while the board holds, and the mend may come from the remote.
-		if (holds.some(({ name }) => name === 'red') && Date.now() - this.lastFetchAt > FETCH_WHILE_RED_MS) {
-			this.lastFetchAt = Date.now();
-			await fetchTarget(repo, await aim(repo, survey.config));
-		}
+		if (due.size === 0) await this.keepUp(survey);
 	}
 
 	private async emit({ repo }: Survey, entry: Entry, step: Step): Promise<void> {

@@ -1,14 +1,21 @@
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
+import { lockPath, type Repo } from '../config/repo';
 import { LoopError } from '../files/error';
+import { withLock, withLockIfFree } from '../files/lock';
 import { git } from '../git/git';
 import { branchTip, contains, createBranch, deleteBranch, tipOf } from '../git/refs';
 import { commitTree, mergeCommits } from '../git/trees';
 import { dirtyPaths, snapshot, stepTo, type WorkArea } from '../git/work';
 import { checkoutOf } from '../git/worktree';
-import { lockPath } from '../config/repo';
-import { withLock } from '../files/lock';
-import { copyLocalFiles, makeCheckout, removeCheckout, setupKey } from '../workspace/checkout';
+import {
+	copyLocalFiles,
+	makeCheckout,
+	passingCheckout,
+	removeCheckout,
+	removeLeftover,
+	setupKey,
+} from '../workspace/checkout';
 import { howItEnded, runSetup } from '../workspace/command';
 import { type State, type StepContext, update } from './context';
 import { readTarget } from './target';
@@ -89,8 +96,17 @@ export async function bringInTarget(context: StepContext): Promise<void> {
 	await stepTo(state.worktree, merge);
 }
 
+async function removeLeftovers(repo: Repo, { config, card }: State): Promise<void> {
+	await removeLeftover(repo, passingCheckout(repo, config, 'check', card.id));
+	await removeLeftover(repo, passingCheckout(repo, config, 'review', card.id));
+	await withLockIfFree(lockPath(repo, 'target-check'), () =>
+		removeLeftover(repo, passingCheckout(repo, config, 'check')),
+	);
+}
+
 /** Removes the worktree. Whatever was never committed goes onto the branch first. */
 export async function closeWorktree({ repo, state }: Pick<StepContext, 'repo' | 'state'>): Promise<void> {
+	await removeLeftovers(repo, state);
 	if (!state.isWorktreeOurs) return;
 	const head = await branchTip(repo.root, state.branch);
 	if (head && state.isCheckedOut && existsSync(join(state.worktree, '.git'))) {

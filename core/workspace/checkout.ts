@@ -8,6 +8,7 @@ import { LoopError } from '../files/error';
 import { withLock } from '../files/lock';
 import { gitFields, gitSetting } from '../git/git';
 import { deleteFolder, fillWorktree, registerWorktree, unregisterWorktree } from '../git/worktree';
+import { safeName } from '../records/ids';
 
 export function worktreesFolder(repo: Repo, config: Config): string {
 	return resolve(repo.root, config.worktrees ?? join(dirname(repo.root), `${basename(repo.root)}.worktrees`));
@@ -17,6 +18,22 @@ export function worktreesFolder(repo: Repo, config: Config): string {
 export async function removeCheckout(repo: Repo, path: string): Promise<void> {
 	await deleteFolder(path);
 	await withLock(lockPath(repo, 'repo'), () => unregisterWorktree(repo.root, path));
+}
+
+/** A checkout that lasts for one step. Without a card, it is the one in which the target is tried. */
+export function passingCheckout(
+	repo: Repo,
+	config: Config,
+	purpose: 'check' | 'review',
+	card?: string,
+): string {
+	return join(worktreesFolder(repo, config), card ? `${purpose}-${safeName(card)}` : purpose);
+}
+
+/** Removes such a checkout if a crash has left it, or git's note of it, behind. */
+export async function removeLeftover(repo: Repo, path: string): Promise<void> {
+	if (existsSync(path) || existsSync(join(repo.gitDir!, 'worktrees', basename(path))))
+		await removeCheckout(repo, path);
 }
 
 /** Makes a fresh checkout, in place of any that an earlier try left at the path. */

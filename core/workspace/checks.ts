@@ -4,9 +4,8 @@ import { readJson, writeJson } from '../files/json';
 import type { Tip } from '../git/refs';
 import { dirtyPaths } from '../git/work';
 import type { CommandResult } from '../records/command-run';
-import { safeName } from '../records/ids';
 import { alone, inSlot } from './check-slots';
-import { copyLocalFiles, makeCheckout, removeCheckout, worktreesFolder } from './checkout';
+import { copyLocalFiles, makeCheckout, passingCheckout, removeCheckout } from './checkout';
 import { type Check, type CommandContext, runIn, runSetup } from './command';
 
 export interface CheckReport {
@@ -38,7 +37,7 @@ export async function inCleanCheckout<T>(
 	work: (checkout: string, failedSetup?: CommandResult) => Promise<T>,
 ): Promise<T> {
 	const { repo, config, card } = context;
-	const checkout = join(worktreesFolder(repo, config), card ? `check-${safeName(card)}` : 'check');
+	const checkout = passingCheckout(repo, config, 'check', card);
 	try {
 		await makeCheckout(repo, checkout, { commit });
 		await copyLocalFiles(repo, config, checkout);

@@ -115,7 +115,7 @@ export interface WorkspaceState<Card extends Assignment> {
 	rework?: Rework;
 	reworks: number;
 	verified?: { commit: string; at: string };
-	verdict?: { commit: string; reviewer: string; passed: boolean; arbiter?: string };
+	verdict?: { commit: string; reviewer: string; passed: boolean; fallback?: string; arbiter?: string };
 	/** How the card's own commands fare on the target alone. */
 	baseline?: Array<{ command: string; passed: boolean; withTests?: boolean }>;
 	/** The commit that is to land, saved before the target moves. */
@@ -132,6 +132,8 @@ export interface WorkspaceState<Card extends Assignment> {
 	hasRuling?: boolean;
 	mishaps: number;
 	spent: { usd: number; tokens: number };
+	/** One run cost more than a run may. */
+	hasOverrun?: boolean;
 
 	trouble?: Trouble;
 	waiting?: Waiting;

@@ -9,10 +9,10 @@ import { checkoutOf } from '../../git/worktree';
 import { archiveName, citedDecisions, decisionsOf, renderArchivePage } from '../../workspace/archive-page';
 import { checksFor } from '../../workspace/checks';
 import { forgetOpenState } from '../../workspace/store';
-import { type Outcome, type StepContext, update } from '../context';
+import { announce, type Outcome, type StepContext, update } from '../context';
 import { recoverLanding } from '../land';
 import { retireReplaced } from '../retire';
-import { noteClosed, noteDecisions } from '../views';
+import { noteClosed, noteDecisions, refreshViews } from '../views';
 import { closeWorktree } from '../worktree';
 
 /** Tidies up after a landing. Each act can be repeated, and the card moves to `done/` last. */
@@ -34,18 +34,20 @@ export async function archive(context: StepContext): Promise<Outcome> {
 	writeOnce(join(repo.archive, archivePage), renderArchivePage(state, commit, changes, commands, decisions));
 
 	await closeWorktree(context);
-	await withLock(lockPath(repo, 'repo'), async () => {
+	return await withLock(lockPath(repo, 'repo'), async () => {
 		// A branch that has gained commits since, or that a person has checked out, stays.
 		if (!(await checkoutOf(repo.root, state.branch))) await deleteBranch(repo.root, state.branch, head);
 		noteDecisions(repo, state, decisions);
 		noteClosed(repo, state);
 		retireReplaced(context.survey, state.card);
 		if (entry.file.place !== 'done') moveToDone(repo, entry.file, card);
+		await refreshViews(repo);
+		const outcome = announce(
+			repo,
+			{ step: 'archive', card, workspace: state.id },
+			{ outcome: 'done', message: `${card} is done: ${state.card.title}`, details: { commit, archivePage } },
+		);
 		forgetOpenState(repo, state);
+		return outcome;
 	});
-	return {
-		outcome: 'done',
-		message: `${card} is done: ${state.card.title}`,
-		details: { commit, archivePage },
-	};
 }

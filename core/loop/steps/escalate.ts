@@ -1,6 +1,6 @@
 import type { Trouble } from '../../workspace/state';
 import { describeSpent } from '../budget';
-import { type Outcome, type State, type StepContext, update } from '../context';
+import { announce, type Outcome, type State, type StepContext, update } from '../context';
 import { isOutOfRounds } from '../facts';
 
 function troubleOf(state: State): Trouble {
@@ -11,7 +11,8 @@ function troubleOf(state: State): Trouble {
 		return { code: 'max-rounds', message, advice: 'Read its STATUS.md, and mend the card or the branch.' };
 	}
 	const advice = 'A retry grants the budget anew.';
-	return { code: 'budget', message: `Its budget is spent: ${describeSpent(spent)}.`, advice };
+	const cause = state.hasOverrun ? 'One run cost more than the budget for a run' : 'Its budget is spent';
+	return { code: 'budget', message: `${cause}: ${describeSpent(spent)} so far.`, advice };
 }
 
 /** The command that lets an escalated card go on. */
@@ -22,21 +23,26 @@ export function commandToFree(id: string, { code }: Trouble): string {
 }
 
 /** Parks the card for a person. It keeps its whitelist and frees its slot. */
-export function escalate(context: Pick<StepContext, 'repo' | 'state'>): Outcome {
+export function escalate(context: Pick<StepContext, 'repo' | 'state'>, type?: 'stopped'): Outcome {
 	const { id } = context.state.card;
 	const trouble = troubleOf(context.state);
 	const command = commandToFree(id, trouble);
 	const message = trouble.message.replace(/(?<![.?!。？！])$/, '.');
 	const advice = `${trouble.advice} To go on: ${command}`.trim();
+	const isQuestion = trouble.code === 'question' || trouble.code === 'paths';
+	const outcome = announce(
+		context.repo,
+		{ step: 'escalate', card: id, workspace: context.state.id },
+		{
+			outcome: type ?? (isQuestion ? 'question' : 'escalated'),
+			message: `${id} needs you. ${message} ${advice}`,
+			details: { code: trouble.code, command },
+		},
+	);
 	update(context, {
 		trouble: undefined,
 		asked: undefined,
 		waiting: { kind: 'escalated', ...trouble, message, advice },
 	});
-	const isQuestion = trouble.code === 'question' || trouble.code === 'paths';
-	return {
-		outcome: isQuestion ? 'question' : 'escalated',
-		message: `${id} needs you. ${message} ${advice}`,
-		details: { code: trouble.code, command },
-	};
+	return outcome;
 }

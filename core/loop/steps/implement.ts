@@ -15,9 +15,9 @@ import { readWork, WORK_SCHEMA } from '../answers';
 import { holdIfDayIsSpent } from '../budget';
 import { afterFailure, awaitCall, beginCall } from '../call';
 import { buildCandidate } from '../candidate';
+import { agentFor } from '../casting';
 import { turnMessage } from '../commit-message';
 import { type Outcome, type StepContext, update } from '../context';
-import { implementerOf } from '../facts';
 import { askManualAgent, stillWaiting, takeRow } from '../manual-agent';
 import { allowedCommands, workPrompt } from '../prompts';
 import { giveUp, sendBack } from '../rework';
@@ -144,7 +144,7 @@ async function takeInRow(context: StepContext, asked: Asked): Promise<Outcome> {
 export async function implement(context: StepContext, step: 'develop' | 'fix'): Promise<Outcome> {
 	const { repo, state, config } = context;
 	if (state.asked) return await takeInRow(context, state.asked);
-	const agent = loadAgent(repo, state.call?.agent ?? implementerOf(state));
+	const agent = loadAgent(repo, agentFor(context.entry, step, context.survey));
 	if (!state.call) {
 		const held = await holdIfDayIsSpent(repo, context.survey.config);
 		if (held) return { outcome: 'waiting', message: `${state.card.id} waits. ${held}` };
@@ -161,8 +161,8 @@ export async function implement(context: StepContext, step: 'develop' | 'fix'): 
 		schema: WORK_SCHEMA,
 		access: config.full_shell ? 'shell' : 'edit',
 		allowedCommands: allowedCommands(context),
-		model: state.card.model,
-		effort: state.card.effort,
+		// The card's model would mean nothing to a fallback.
+		...(agent.id !== config.fallback_implementer && { model: state.card.model, effort: state.card.effort }),
 	}));
 	await clearDeadLocks(state.worktree, state.branch);
 	return outcome.status === 'ok'

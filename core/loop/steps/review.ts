@@ -1,12 +1,10 @@
-import { join } from 'node:path';
 import { loadAgent } from '../../agents/spec';
 import { git } from '../../git/git';
 import { tipOf } from '../../git/refs';
 import { scratchCommit } from '../../git/trees';
 import { rewind, snapshot, type WorkArea } from '../../git/work';
-import { safeName } from '../../records/ids';
 import { now } from '../../records/time';
-import { makeCheckout, removeCheckout, worktreesFolder } from '../../workspace/checkout';
+import { makeCheckout, passingCheckout, removeCheckout } from '../../workspace/checkout';
 import { type Asked, type Call, isByHand } from '../../workspace/state';
 import { verdictOf } from '../../workspace/status-words';
 import { bullets } from '../../workspace/words';
@@ -14,6 +12,7 @@ import { asText, readVerdict, REVIEW_SCHEMA, type Verdict } from '../answers';
 import { holdIfDayIsSpent } from '../budget';
 import { afterFailure, awaitCall, beginCall } from '../call';
 import { requireHead } from '../candidate';
+import { agentFor } from '../casting';
 import { type Outcome, type StepContext, update } from '../context';
 import { askManualAgent, stillWaiting, takeRow } from '../manual-agent';
 import { reviewPrompt } from '../prompts';
@@ -23,7 +22,7 @@ import { ensureWorktree, workArea } from '../worktree';
 /** A hand worker's worktree is theirs, so their branch is read in a checkout of ours. */
 export function readingArea({ repo, state, config }: StepContext): WorkArea {
 	if (!isByHand(state)) return workArea(state);
-	return { path: join(worktreesFolder(repo, config), `review-${safeName(state.card.id)}`), provided: [] };
+	return { path: passingCheckout(repo, config, 'review', state.card.id), provided: [] };
 }
 
 /** Undoes whatever the reviewer changed, keeping it under a ref. Gives that ref, if it changed anything. */
@@ -61,7 +60,12 @@ async function recordVerdict(
 	} as const;
 	const changes = {
 		turns: [...state.turns, turn],
-		verdict: { commit, reviewer: config.reviewer, passed },
+		verdict: {
+			commit,
+			reviewer: config.reviewer,
+			passed,
+			fallback: state.call?.agent === config.fallback_reviewer ? config.fallback_reviewer : undefined,
+		},
 		call: undefined,
 		asked: undefined,
 		resume: undefined,
@@ -100,9 +104,9 @@ async function takeInRow(context: StepContext, asked: Asked, area: WorkArea): Pr
 }
 
 async function judge(context: StepContext, area: WorkArea): Promise<Outcome> {
-	const { repo, state, config } = context;
+	const { repo, state } = context;
 	if (state.asked) return await takeInRow(context, state.asked, area);
-	const agent = loadAgent(repo, state.call?.agent ?? config.reviewer);
+	const agent = loadAgent(repo, agentFor(context.entry, 'review', context.survey));
 	if (!state.call && agent.adapter === 'manual') return await askManualAgent(context, agent, 'review', area);
 	const call = state.call ?? (await beginCall(context, 'review', agent, area));
 	const outcome = await awaitCall(context, call, async () => ({

@@ -1,0 +1,6 @@
+const { testCrashes } = require('../support/crash-points');
+
+testCrashes([
+	['claim', 'claim'],
+	['develop', 'implement'],
+]);

@@ -1,0 +1,3 @@
+const { testCrashes } = require('../support/crash-points');
+
+testCrashes(['verify', 'review', 'merge', 'archive'].map((step) => [step, step]));

@@ -1,0 +1,32 @@
+// Does one step of one card, and dies by SIGKILL just before its nth write, or just after its nth start of a program.
+const childProcess = require('node:child_process');
+const fs = require('node:fs');
+
+const [root, card, route, nth] = process.argv.slice(2);
+let left = Number(nth);
+
+function count(what) {
+	if (--left > 0) return;
+	fs.writeSync(1, what);
+	process.kill(process.pid, 'SIGKILL');
+}
+
+// Every file is staged first, so these are the calls that change what a restart sees.
+for (const name of ['renameSync', 'linkSync', 'appendFileSync']) {
+	const original = fs[name];
+	fs[name] = (...args) => (
+		count(`${name} ${name === 'appendFileSync' ? 'events' : args[1]}`),
+		original(...args)
+	);
+}
+const { spawn } = childProcess;
+childProcess.spawn = (program, args, options) => {
+	const child = spawn(program, args, options);
+	count([program, ...args].join(' '));
+	return child;
+};
+
+const { openRepo } = require('../../dist/core/config/repo');
+const { runStep } = require('../../dist/core/loop/step');
+
+runStep(openRepo(root), card, [route]);
