@@ -3,6 +3,7 @@ import type { Repo } from '../../core/config/repo';
 import { explain, LoopError } from '../../core/files/error';
 import { boardActivity, type Activity } from '../../core/loop/activity';
 import { readEvents } from '../../core/records/events';
+import { oneLine } from '../../core/workspace/words';
 import type { Server } from './server';
 import { whyNotRunning, type Workflow } from './workflows';
 
@@ -38,7 +39,7 @@ function printEvents(following: Following): boolean {
 	const { events, offset } = readEvents(following.repo, following.offset);
 	following.offset = offset;
 	for (const { at, message } of events.filter((event) => event.message))
-		following.say(`${new Date(at).toTimeString().slice(0, 8)}  ${message}`);
+		following.say(`${new Date(at).toTimeString().slice(0, 8)}  ${oneLine(message)}`);
 	return events.length > 0;
 }
 

@@ -49,6 +49,9 @@ function matcher(entries: string[], guard: boolean): (path: string) => boolean {
 	};
 }
 
+export const leavesRepo = (entry: string): boolean =>
+	/(^|[{,])([\\/]|~[\\/]|[a-z]:)|(^|[\\/{,])\.\.($|[\\/},])/i.test(entry);
+
 /** Tells whether a path falls under any of the entries. */
 export const matchesAny = (entries: string[]) => matcher(entries, false);
 

@@ -27,7 +27,7 @@ function occupants(checkout: string, path: string, deleted: Set<string>): string
 }
 
 async function inCheckout(checkout: string, changes: Change[]): Promise<string[]> {
-	const gitDir = await ownGitDir(checkout);
+	const gitDir = ownGitDir(checkout);
 	const unfinished = Object.entries(UNFINISHED).filter(([name]) => existsSync(join(gitDir, name)));
 	if (unfinished.length > 0) return unfinished.map(([, what]) => `${what} in ${checkout}`);
 	const changed = new Set(changes.map(({ path }) => path));
@@ -42,9 +42,9 @@ async function inCheckout(checkout: string, changes: Change[]): Promise<string[]
 	return [...new Set([...edited, ...present])];
 }
 
-async function isRebasing(checkout: string, branch: string): Promise<boolean> {
-	if (!existsSync(checkout)) return false;
-	const gitDir = await ownGitDir(checkout).catch(() => checkout);
+function isRebasing(checkout: string, branch: string): boolean {
+	const gitDir = ifPresent(() => ownGitDir(checkout));
+	if (gitDir === undefined) return false;
 	const rebased = (kind: string) =>
 		ifPresent(() => readFileSync(join(gitDir, kind, 'head-name'), 'utf8').trim());
 	return ['rebase-merge', 'rebase-apply'].some((kind) => rebased(kind) === branchRef(branch));
@@ -56,7 +56,7 @@ export async function findObstacles(root: string, branch: string, changes: Chang
 	const checkout = worktrees.find(({ ref }) => ref === branchRef(branch))?.path;
 	if (checkout !== undefined) return { checkout, obstacles: await inCheckout(checkout, changes) };
 	for (const { path, ref } of worktrees) {
-		if (ref === undefined && (await isRebasing(path, branch))) {
+		if (ref === undefined && isRebasing(path, branch)) {
 			return { obstacles: [`an unfinished rebase in ${path}`] };
 		}
 	}

@@ -4,16 +4,27 @@ import { withScratchFile } from './scratch';
 export interface Change {
 	path: string;
 	kind: 'added' | 'deleted' | 'modified';
+	/** It is now a pointer to another repository's commit. */
+	isGitlink?: boolean;
 }
 
+const GITLINK = '160000';
 const KINDS: Record<string, Change['kind']> = { A: 'added', D: 'deleted' };
 
 /** Every path that differs, with both ends of a rename, modes, symlinks and submodules. */
 export async function changesBetween(cwd: string, from: string, to: string): Promise<Change[]> {
-	const exact = ['-r', '-z', '--no-renames', '--ignore-submodules=none', '--name-status'];
+	const exact = ['-r', '-z', '--no-renames', '--ignore-submodules=none', '--raw'];
 	const fields = await gitFields(cwd, ['diff-tree', ...exact, from, to]);
 	return fields.flatMap((status, at) =>
-		at % 2 === 0 ? [{ path: fields[at + 1], kind: KINDS[status] ?? 'modified' }] : [],
+		at % 2 === 0
+			? [
+					{
+						path: fields[at + 1],
+						kind: KINDS[status.slice(-1)] ?? 'modified',
+						...(status.split(' ')[1] === GITLINK && { isGitlink: true }),
+					},
+				]
+			: [],
 	);
 }
 

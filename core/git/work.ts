@@ -1,17 +1,20 @@
-import { writeFile } from 'node:fs/promises';
 import { readFileSync } from 'node:fs';
+import { copyFile, writeFile } from 'node:fs/promises';
 import { homedir } from 'node:os';
 import { join } from 'node:path';
 import { ifPresent } from '../files/error';
-import { git, gitFailure, gitFields, gitSetting, outputOf, tryGit } from './git';
+import { git, gitFailure, gitFields, gitOnPaths, gitSetting, outputOf, tryGit } from './git';
 import { branchRef } from './refs';
 import { withScratchFile } from './scratch';
 import { ownGitDir, updateSubmodules } from './worktree';
 
-/** A checkout in which an agent works, and the paths in it that `copy` and `setup` put there. */
+/** A checkout in which an agent works. */
 export interface WorkArea {
 	path: string;
+	/** What `copy` and `setup` put there, which is nobody's work. */
 	provided: string[];
+	/** Files that are work even if git ignores them. */
+	named?: string[];
 }
 
 async function userIgnores(path: string): Promise<string> {
@@ -29,16 +32,40 @@ function addAllButProvided({ path, provided }: WorkArea, env?: NodeJS.ProcessEnv
 	});
 }
 
-// The index is rebuilt from HEAD, since an agent can hide an edit behind assume-unchanged or skip-worktree.
+/**
+ * The index is rebuilt from its own tree. That keeps what the agent added by force or untracked, and
+ * drops assume-unchanged and skip-worktree, behind which it could hide an edit.
+ */
 async function stageEverything(area: WorkArea, env?: NodeJS.ProcessEnv): Promise<string> {
-	await git(area.path, ['read-tree', 'HEAD'], { env });
+	const { path, provided, named = [] } = area;
+	const staged = await tryGit(path, ['write-tree'], { env });
+	await git(path, ['read-tree', staged.code === 0 ? staged.stdout.trim() : 'HEAD'], { env });
+	await gitOnPaths(path, ['rm', '--cached', '-r', '--force', '--quiet', '--ignore-unmatch'], provided, env);
 	await addAllButProvided(area, env);
-	return await git(area.path, ['write-tree'], { env });
+	if (named.length > 0) {
+		const args = ['ls-files', '-z', '--others', '--ignored', '--exclude-standard', '--', ...named];
+		const ignored = await gitFields(path, ['--literal-pathspecs', ...args], { env });
+		const wanted = ignored.filter((file) => named.includes(file) && !provided.includes(file));
+		await gitOnPaths(path, ['add', '--force'], wanted, env);
+	}
+	return await git(path, ['write-tree'], { env });
 }
 
 /** The tree that the files on disk make. It changes nothing in the checkout. */
 export function snapshot(area: WorkArea): Promise<string> {
-	return withScratchFile((index) => stageEverything(area, { GIT_INDEX_FILE: index }));
+	return withScratchFile(async (index) => {
+		await copyFile(join(ownGitDir(area.path), 'index'), index);
+		return await stageEverything(area, { GIT_INDEX_FILE: index });
+	});
+}
+
+/** Turns the commits that an agent made itself back into staged changes, so that ours shows them to the hooks. */
+export async function uncommitSince(path: string, start: string): Promise<void> {
+	const lines = (await git(path, ['rev-list', '--parents', `${start}..HEAD`]))
+		.split('\n')
+		.map((line) => line.split(' '));
+	const isPlainLine = lines.every((commits) => commits.length === 2) && lines.at(-1)?.[1] === start;
+	if (isPlainLine) await git(path, ['reset', '--quiet', '--soft', start]);
 }
 
 /** Puts the checkout back on its branch, wherever the agent went, and stages the files on disk. Gives their tree. */
@@ -63,7 +90,7 @@ export async function vetMessage(
 	path: string,
 	message: string,
 ): Promise<{ message: string; complaint?: string }> {
-	const file = join(await ownGitDir(path), 'COMMIT_EDITMSG');
+	const file = join(ownGitDir(path), 'COMMIT_EDITMSG');
 	await writeFile(file, `${message}\n`);
 	const finished = await tryGit(path, ['hook', 'run', '--ignore-missing', 'commit-msg', '--', file]);
 	return finished.code === 0

@@ -1,6 +1,6 @@
-import { existsSync } from 'node:fs';
+import { existsSync, readFileSync, statSync } from 'node:fs';
 import { rm } from 'node:fs/promises';
-import { join } from 'node:path';
+import { join, resolve } from 'node:path';
 import { git, gitFields, tryGit } from './git';
 import { branchRef } from './refs';
 
@@ -65,6 +65,8 @@ export async function deleteFolder(path: string): Promise<void> {
 }
 
 /** Git's own folder for one checkout, where its index and HEAD are. */
-export function ownGitDir(path: string): Promise<string> {
-	return git(path, ['rev-parse', '--absolute-git-dir']);
+export function ownGitDir(path: string): string {
+	const dotGit = join(path, '.git');
+	if (statSync(dotGit).isDirectory()) return dotGit;
+	return resolve(path, readFileSync(dotGit, 'utf8').replace('gitdir:', '').trim());
 }

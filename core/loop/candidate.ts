@@ -1,10 +1,10 @@
-import { pathGate } from '../board/whitelist';
+import { matchesAny, pathGate } from '../board/whitelist';
 import { LoopError } from '../files/error';
 import type { Tip } from '../git/refs';
 import { type Change, changesBetween, mergeCommits, scratchCommit } from '../git/trees';
 import { type CheckReport, checksFor, failuresIn, recordedPass, runChecks } from '../workspace/checks';
 import { showResult } from '../workspace/receipt';
-import type { Rework } from '../workspace/state';
+import type { Rework, Trouble } from '../workspace/state';
 import { bullets } from '../workspace/words';
 import type { StepContext } from './context';
 
@@ -35,7 +35,11 @@ export async function buildCandidate(
 	const { tree, clean, conflicts } = await mergeCommits(repo.root, base.commit, head.commit);
 	const changes = await changesBetween(repo.root, base.tree, tree);
 	const isAllowed = pathGate(state.card, config.shared);
-	const outside = changes.map(({ path }) => path).filter((path) => !isAllowed(path));
+	// What `copy` brings is often a secret, so no whitelist admits it.
+	const isLocal = matchesAny(config.copy.flatMap((entry) => [entry, `${entry}/`]));
+	const outside = changes.flatMap(({ path, kind }) =>
+		isAllowed(path) && !(kind === 'added' && isLocal(path)) ? [] : path,
+	);
 	return { tree, isClean: clean, conflicts, changes, outside };
 }
 
@@ -56,6 +60,30 @@ export async function checkCandidate(context: StepContext, base: Tip, tree: stri
 const listed = (paths: string[]) =>
 	paths.slice(0, 5).join(', ') + (paths.length > 5 ? ` and ${paths.length - 5} more` : '');
 
+/** A scaffolder's `git init` makes git record a pointer in place of the files, which would then exist nowhere. */
+function nestedRepositories({ changes }: Candidate): Omit<Rework, 'tree'> | undefined {
+	const nested = changes.flatMap(({ path, kind, isGitlink }) => (isGitlink && kind === 'added' ? path : []));
+	if (nested.length === 0 || changes.some(({ path }) => path === '.gitmodules')) return undefined;
+	const details = `It holds a git repository of its own in ${listed(nested)}.\n\nDelete the .git folder there, so that the files themselves are committed.`;
+	return { cause: 'verify', details, nested };
+}
+
+/** No turn can install a program that a command names, so that is not worth a round. */
+export function missingProgram(report: CheckReport): Trouble | undefined {
+	for (const { command, exitCode, output } of failuresIn(report)) {
+		const program = exitCode === 127 ? /([\w.+-]+): (?:command )?not found\s*$/.exec(output)?.[1] : undefined;
+		if (program && command.split(/[\s;&|()]+/).includes(program)) {
+			const advice = 'Correct the command, or install that program where n8n runs.';
+			return {
+				code: 'missing-program',
+				message: `\`${command}\` names ${program}, which was not found.`,
+				advice,
+			};
+		}
+	}
+	return undefined;
+}
+
 /** What is wrong with a candidate before any command is run. */
 export function faultOf({ config }: StepContext, candidate: Candidate): Omit<Rework, 'tree'> | undefined {
 	const { isClean, conflicts, outside } = candidate;
@@ -64,7 +92,7 @@ export function faultOf({ config }: StepContext, candidate: Candidate): Omit<Rew
 		const advice = `Resolve the conflicts of merging ${config.target} into the branch, keeping both sides' intent:`;
 		return { cause: 'conflict', details: `${headline}\n\n${advice}\n\n${bullets(conflicts)}` };
 	}
-	if (outside.length === 0) return undefined;
+	if (outside.length === 0) return nestedRepositories(candidate);
 	const advice = `Put these back as they are on ${config.target}, or ask for them with a reason:`;
 	return {
 		cause: 'verify',

@@ -1,5 +1,5 @@
 import { howRetired } from '../board/retired';
-import { findOverlap, type Footprint, footprints } from '../board/whitelist';
+import { findOverlap, type Footprint, footprints, leavesRepo } from '../board/whitelist';
 import { compareIds, idKey } from '../records/ids';
 import { ownerOf } from './facts';
 import { readWithheld } from './plan/withheld';
@@ -23,6 +23,9 @@ function lacks({ card, state }: Entry, survey: Survey): string[] {
 		...(card.whitelist.length > 0
 			? []
 			: [`${card.id} has no whitelist: list its files under "Allowed files"`]),
+		...card.whitelist
+			.filter(leavesRepo)
+			.map((entry) => `${card.id} lists ${entry}: write paths from the repository's root`),
 		...(hasCommand
 			? []
 			: [`${card.id} has no command: add one under "Acceptance", or set \`checks\` in the config`]),

@@ -1,5 +1,5 @@
-import { isAbsolute } from 'node:path';
 import { withGrantedPaths } from '../board/card-writer';
+import { leavesRepo } from '../board/whitelist';
 import type { Repo } from '../config/repo';
 import { LoopError } from '../files/error';
 import { resumeCard } from './retry';
@@ -9,7 +9,7 @@ function requireGrantable(id: string, paths: string[]): void {
 	if (paths.length === 0) {
 		throw new LoopError('no-paths', `${id} has asked for no path`, 'Name the paths to grant.');
 	}
-	const outside = paths.find((path) => isAbsolute(path) || path.split(/[\\/]/).includes('..'));
+	const outside = paths.find(leavesRepo);
 	if (outside === undefined) return;
 	throw new LoopError(
 		'bad-path',

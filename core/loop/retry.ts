@@ -11,6 +11,7 @@ import { idKey } from '../records/ids';
 import { now } from '../records/time';
 import { handedBack } from '../workspace/hand-receipt';
 import { isByHand, LOOP, type Rework } from '../workspace/state';
+import { commitPersonsEdits } from './commit-work';
 import { type State, update } from './context';
 import { cardLock } from './due';
 import { ownerOf } from './facts';
@@ -18,6 +19,7 @@ import { recheckHolds } from './holds';
 import { snapshotCard } from './open-workspace';
 import { refuseIfRetired } from './retire';
 import { type Entry, requireEntry, type Survey, takeSurvey } from './survey';
+import { aim, ensureTarget } from './target';
 import { type Card, showTask } from './tasks';
 import { refreshViews } from './views';
 
@@ -39,7 +41,9 @@ function requireEscalated(survey: Survey, id: string): Escalated {
 /** After a plain retry the branch is verified before an agent is paid again, unless only a turn can mend it. */
 function stillOwed({ state: { rework }, head }: Escalated): Rework | undefined {
 	if (rework?.cause === 'hook' || rework?.cause === 'answer') return rework;
-	return rework?.cause === 'review' && rework.tree === head?.tree ? rework : undefined;
+	// A conflict in a binary file leaves no marker, so verifying would not find it again.
+	const isUnmet = (rework?.cause === 'review' || rework?.cause === 'conflict') && rework.tree === head?.tree;
+	return isUnmet ? rework : undefined;
 }
 
 const ANSWERED = 'A person has added to the card. Act on its last answer and on any granted files.';
@@ -126,7 +130,13 @@ export async function resumeCard(
 		logEvent(repo, { type, card: cardId, workspace: entry.state.id, message: `${cardId} ${message}` });
 		await refreshViews(repo);
 	};
-	await withLock(cardLock(repo, cardId), () => withLock(lockPath(repo, 'repo'), work), STEP_END_MS);
+	const prepareAndWork = async () => {
+		const survey = await takeSurvey(repo);
+		await ensureTarget(repo, await aim(repo, survey.config));
+		await commitPersonsEdits(repo, requireEscalated(survey, cardId).state);
+		await withLock(lockPath(repo, 'repo'), work);
+	};
+	await withLock(cardLock(repo, cardId), prepareAndWork, STEP_END_MS);
 	return { card: await showTask(repo, cardId) };
 }
 

@@ -52,7 +52,10 @@ export function ensureTarget(repo: Repo, config: Aimed): Promise<void> {
 		const [local, remote] = targetRefs(config);
 		const tips = await readRefs(repo.root, targetRefs(config));
 		if (tips.has(local)) return;
-		const { commit } = tips.get(remote) ?? (await tipOf(repo.root, 'HEAD'));
+		const unborn = () => {
+			throw new LoopError('no-commit', `${repo.root} has no commit yet`, 'Make a first commit.');
+		};
+		const { commit } = tips.get(remote) ?? (await tipOf(repo.root, 'HEAD').catch(unborn));
 		await createBranch(repo.root, config.target, commit);
 		logEvent(repo, {
 			type: 'target-created',

@@ -1,11 +1,11 @@
 import { existsSync } from 'node:fs';
-import { join } from 'node:path';
+import { join, posix } from 'node:path';
 import { lockPath, type Repo } from '../config/repo';
 import { LoopError } from '../files/error';
 import { withLock, withLockIfFree } from '../files/lock';
 import { git } from '../git/git';
 import { branchTip, contains, createBranch, deleteBranch, tipOf } from '../git/refs';
-import { commitTree, mergeCommits } from '../git/trees';
+import { changesBetween, commitTree, mergeCommits } from '../git/trees';
 import { dirtyPaths, snapshot, stepTo, type WorkArea } from '../git/work';
 import { checkoutOf } from '../git/worktree';
 import {
@@ -18,11 +18,41 @@ import {
 } from '../workspace/checkout';
 import { howItEnded, runSetup } from '../workspace/command';
 import { type State, type StepContext, update } from './context';
+import { keptBranch } from './kept-branch';
 import { readTarget } from './target';
 
-export const workArea = ({ worktree, provided }: State): WorkArea => ({ path: worktree, provided });
+export function workArea({ worktree, provided, card }: State): WorkArea {
+	const named = card.whitelist
+		.map((entry) => posix.normalize(entry))
+		.filter((entry) => !/[*?{]|\/$|^\/|^\.\./.test(entry));
+	return { path: worktree, provided, named };
+}
 
-/** Makes the card's branch and worktree unless they exist. A branch that is already there is built upon. */
+/**
+ * Chooses the branch and, if it is new, where it starts. Earlier work on the card is built upon;
+ * a branch that only happens to have the name, or that someone has checked out, is left alone.
+ */
+async function chooseBranch({ repo, state }: StepContext): Promise<{ branch: string; start?: string }> {
+	const { root } = repo;
+	const target = await readTarget(repo, state.config);
+	// Git cannot have both `feat` and `feat/T-001`.
+	const usual = (await branchTip(root, posix.dirname(state.branch)))
+		? state.branch.replaceAll('/', '-')
+		: state.branch;
+	const existing = await branchTip(root, usual);
+	if (!existing) return { branch: usual, start: target.commit };
+	const isEarlierWork =
+		state.isCheckedOut || state.turns.length > 0 || keptBranch(repo, state.card.id) === usual;
+	const holder = await withLock(lockPath(repo, 'repo'), () => checkoutOf(root, usual));
+	const isFree = holder === undefined || holder === state.worktree;
+	if (isFree && (isEarlierWork || existing.commit === target.commit)) return { branch: usual };
+	const branch = `${usual}-${state.id}`;
+	return (await branchTip(root, branch))
+		? { branch }
+		: { branch, start: (isEarlierWork ? existing : target).commit };
+}
+
+/** Makes the card's branch and worktree unless they exist. */
 export async function ensureWorktree(context: StepContext): Promise<void> {
 	const { repo, state } = context;
 	if (state.isCheckedOut && existsSync(join(state.worktree, '.git'))) return;
@@ -37,22 +67,27 @@ export async function ensureWorktree(context: StepContext): Promise<void> {
 		const worktree = existsSync(state.worktree) ? `${state.worktree}-${state.id}` : state.worktree;
 		update(context, { worktree, isWorktreeOurs: true });
 	}
-	const existing = await branchTip(repo.root, state.branch);
-	const holder =
-		existing && (await withLock(lockPath(repo, 'repo'), () => checkoutOf(repo.root, state.branch)));
-	const isTaken = holder !== undefined && holder !== state.worktree;
-	const branch = isTaken ? `${state.branch}-${state.id}` : state.branch;
-	const isNew = !(isTaken ? await branchTip(repo.root, branch) : existing);
-	const { commit } = existing ?? (await readTarget(repo, state.config));
-	if (isNew) await createBranch(repo.root, branch, commit);
+	const { branch, start } = await chooseBranch(context);
+	if (start) await createBranch(repo.root, branch, start);
 	try {
 		await makeCheckout(repo, state.worktree, { branch });
 	} catch (error) {
 		await removeCheckout(repo, state.worktree).catch(() => {});
-		if (isNew) await deleteBranch(repo.root, branch, commit);
+		if (start) await deleteBranch(repo.root, branch, start);
 		throw error;
 	}
 	update(context, { branch, isCheckedOut: true, setupKey: undefined, provided: [] });
+}
+
+const MANY_FILES = 200;
+
+/** An untracked folder of dependencies is noted as one. In a smaller one, the agent may add files of its own. */
+async function byFolderIfMany(worktree: string, files: string[]): Promise<string[]> {
+	if (files.length <= MANY_FILES) return files;
+	return (await dirtyPaths(worktree, 'normal')).flatMap(({ path }) => {
+		const within = files.filter((file) => file === path || (path.endsWith('/') && file.startsWith(path)));
+		return within.length > MANY_FILES ? path : within;
+	});
 }
 
 /** Runs `copy` and `setup` when they are due, and notes what they leave, so that none of it is taken for the agent's. */
@@ -62,18 +97,21 @@ export async function provision(context: StepContext): Promise<void> {
 	if (key === state.setupKey) return;
 	const isFirst = state.setupKey === undefined && state.turns.length === 0;
 	// The first time, all that differs is left over from a setup that was cut off.
-	const before = isFirst ? [] : await dirtyPaths(state.worktree, 'normal');
+	const before = isFirst ? [] : await dirtyPaths(state.worktree, 'all');
 	const copied = await copyLocalFiles(repo, config, state.worktree);
 	const failed = await runSetup(state.worktree, context);
-	const after = config.setup.length > 0 ? await dirtyPaths(state.worktree, 'normal') : [];
-	const fresh = after.filter(({ path }) => !before.some((earlier) => earlier.path === path));
+	const after = config.setup.length > 0 ? await dirtyPaths(state.worktree, 'all') : [];
+	const earlier = new Set(before.map(({ path }) => path));
+	const fresh = after.filter(({ path }) => !earlier.has(path));
 	if (fresh.some(({ tracked }) => tracked) && !before.some(({ tracked }) => tracked)) {
 		await git(state.worktree, ['reset', '--quiet', '--hard']);
 	}
 	const made = fresh.flatMap(({ path, tracked }) =>
 		tracked || state.card.whitelist.includes(path) ? [] : path,
 	);
-	const provided = [...new Set([...state.provided, ...copied, ...made])];
+	const provided = [
+		...new Set([...state.provided, ...copied, ...(await byFolderIfMany(state.worktree, made))]),
+	];
 	update(context, { provided, setupKey: failed ? state.setupKey : key });
 	// Later on the card's own change may be the cause, and the agent can mend that.
 	if (failed && isFirst) {
@@ -92,7 +130,12 @@ export async function bringInTarget(context: StepContext): Promise<void> {
 	const { tree } = await mergeCommits(repo.root, head.commit, target.commit);
 	const message = `Merge branch '${state.config.target}' into ${state.branch}`;
 	const merge = await commitTree(repo.root, tree, [head.commit, target.commit], message);
-	update(context, { rework: state.rework && { ...state.rework, tree } });
+	// What the target has begun to track is no longer ours to leave out.
+	const added = (await changesBetween(repo.root, head.tree, tree)).map(({ path }) => `${path}/`);
+	const provided = state.provided.filter(
+		(entry) => !added.some((path) => path.startsWith(entry.replace(/\/?$/, '/'))),
+	);
+	update(context, { provided, rework: state.rework && { ...state.rework, tree } });
 	await stepTo(state.worktree, merge);
 }
 

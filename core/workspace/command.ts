@@ -1,9 +1,8 @@
-import { realpathSync } from 'node:fs';
+import { existsSync, realpathSync } from 'node:fs';
 import { homedir } from 'node:os';
-import { isAbsolute, relative } from 'node:path';
 import type { Config } from '../config/keys';
 import type { Repo } from '../config/repo';
-import { ifPresent, LoopError } from '../files/error';
+import { LoopError } from '../files/error';
 import { type CommandResult, runCommand } from '../records/command-run';
 
 /** What every command of one card runs with. */
@@ -19,24 +18,33 @@ export interface Check {
 	expect: string[];
 }
 
-const LEADING_CD = /^\s*cd\s+(?:"([^"]+)"|'([^']+)'|(\S+?))\s*(?=&&|;)/;
-const shellQuote = (text: string) => `'${text.replaceAll("'", `'\\''`)}'`;
+/** An absolute path, also from the home folder, as far as it needs no quotes. */
+const PATH = /(?<![\w./}~-])(?:~|\$HOME|\$\{HOME\})?(?:\/[^\s/'"`;&|()<>:,]+)+/g;
+
+/** The length of the start of a path that leads to the repository, through symlinks or not. */
+function rootLength(path: string, root: string): number | undefined {
+	const segments = path.split('/');
+	const starts = segments.map((_, depth) => segments.slice(0, depth + 1).join('/')).slice(1);
+	const leadsThere = (start: string) => {
+		const expanded = start.replace(/^(~|\$HOME|\$\{HOME\})/, homedir);
+		return start === '/path/to/repo' || (existsSync(expanded) && realpathSync(expanded) === root);
+	};
+	return starts.find(leadsThere)?.length;
+}
 
 /** A card may name the repository's own path. That must lead to the checkout, or the wrong tree would be tested. */
 export function aimAt(checkout: string, command: string, root: string): string {
-	const mention = new RegExp(
-		`(?<![\\w./-])(${root.replace(/[.*+?^${}()|[\]\\]/g, '\\$&')}|/path/to/repo)(?![\\w.-])`,
-		'g',
-	);
-	const rest = (text: string) => text.replace(mention, () => checkout);
-	const cd = LEADING_CD.exec(command);
-	if (!cd) return rest(command);
-	const folder = (cd[1] ?? cd[2] ?? cd[3])
-		.replace(/^(~|\$HOME)(?=\/)/, homedir)
-		.replace(/^\/path\/to\/repo\b/, () => root);
-	const within = isAbsolute(folder) ? relative(root, ifPresent(() => realpathSync(folder)) ?? folder) : '..';
-	if (within.startsWith('..')) return rest(command);
-	return `cd ${shellQuote(within ? `${checkout}/${within}` : checkout)} ${rest(command.slice(cd[0].length))}`;
+	// Marked first, since the checkout's own path may start with the repository's.
+	const literal = new RegExp(`(?<![\\w./-])${root.replace(/[.*+?^${}()|[\]\\]/g, '\\$&')}(?![\\w.-])`, 'g');
+	const marked = command.replace(literal, '\0').replace(PATH, (path, at: number, text: string) => {
+		const length = text[at - 1] === '\0' ? undefined : rootLength(path, root);
+		return length === undefined ? path : `\0${path.slice(length)}`;
+	});
+	return marked.split('\0').reduce((before, after) => {
+		const isInQuotes = before.replace(/"[^"]*"|'[^']*'/g, '').search(/["']/) !== -1;
+		const isPlain = isInQuotes || /^[\p{L}\p{N}_./-]+$/u.test(checkout);
+		return before + (isPlain ? checkout : `'${checkout.replaceAll("'", `'\\''`)}'`) + after;
+	});
 }
 
 export function throwIfStopped(signal?: AbortSignal): void {

@@ -1,11 +1,29 @@
-import { gitFields } from '../git/git';
+import { gitFields, tryGit } from '../git/git';
 import type { Change, FilePatch } from '../git/trees';
 
-const MARKER = /^(<{7}|>{7})( |\r?$)/;
+const MARKER = '^(<{7}|>{7})( |\r?$)';
 
-/** Files that gained a conflict marker. As for git, the `conflict-marker-size` attribute exempts a file. */
-export async function filesWithMarkers(root: string, files: FilePatch[]): Promise<string[]> {
-	const paths = files.filter(({ added }) => added.some((line) => MARKER.test(line))).map(({ path }) => path);
+/**
+ * Files that gained a conflict marker, also those that git is told not to diff, as lock files often are.
+ * As for git, the `conflict-marker-size` attribute exempts a file.
+ */
+export async function filesWithMarkers(root: string, from: string, to: string): Promise<string[]> {
+	const touched = await gitFields(root, [
+		'diff-tree',
+		'-r',
+		'-z',
+		'--name-only',
+		'--text',
+		`-G${MARKER}`,
+		from,
+		to,
+	]);
+	if (touched.length === 0) return [];
+	const grep = ['--literal-pathspecs', 'grep', '-l', '-z', '--text', '-E', MARKER, to, '--', ...touched];
+	const paths = (await tryGit(root, grep)).stdout
+		.split('\0')
+		.filter(Boolean)
+		.map((name) => name.slice(to.length + 1));
 	if (paths.length === 0) return [];
 	const args = ['check-attr', '-z', '--stdin', 'conflict-marker-size'];
 	const fields = await gitFields(root, args, { input: paths.join('\0') });
@@ -28,12 +46,14 @@ const testNames = (lines: string[]) =>
 
 /** The ways in which a change may have turned the tests green by testing less. */
 export function weakenedTests(changes: Change[], files: FilePatch[]): string[] {
-	const deleted = changes.filter(({ kind }) => kind === 'deleted').map(({ path }) => path);
+	const lostFiles = changes.flatMap(({ kind, path }) =>
+		kind === 'deleted' && holdsOnlyTests(path) ? path : [],
+	);
 	const tests = files.filter(({ path }) => TEST_FILE.test(path));
 	const stillThere = new Set(tests.flatMap(({ added }) => testNames(added)));
-	return tests.flatMap(({ path, added, removed }) => {
+	const thinned = tests.flatMap(({ path, added, removed }) => {
 		const isRust = path.endsWith('.rs');
-		if (deleted.includes(path) && !isRust) return [`${path}: the test file was deleted`];
+		if (lostFiles.includes(path)) return [];
 		const fresh = added.filter((line) => !removed.includes(line)).map((line) => line.trim().slice(0, 200));
 		const count = (lines: string[]) => lines.filter((line) => line.includes('#[test]')).length;
 		const gone = testNames(removed).filter((name) => !stillThere.has(name));
@@ -46,4 +66,5 @@ export function weakenedTests(changes: Change[], files: FilePatch[]): string[] {
 			...fresh.filter((line) => FOCUSED.test(line)).map((line) => `${path}: a test is marked .only: ${line}`),
 		];
 	});
+	return [...lostFiles.map((path) => `${path}: the test file was deleted or moved`), ...thinned];
 }

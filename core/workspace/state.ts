@@ -30,6 +30,8 @@ export interface Rework {
 	cause: 'verify' | 'review' | 'conflict' | 'target' | 'hook' | 'answer';
 	details: string;
 	tree: string;
+	/** Folders that were recorded as repositories of their own, and are looked at anew. */
+	nested?: string[];
 }
 
 /** What a person must look at. */

@@ -1,7 +1,7 @@
 import { idOf, readBoard } from '../../board/board';
 import { findCycles } from '../../board/dependencies';
 import { readFolder } from '../../board/folder';
-import { findOverlap, footprints } from '../../board/whitelist';
+import { findOverlap, footprints, leavesRepo } from '../../board/whitelist';
 import type { Config } from '../../config/keys';
 import type { Repo } from '../../config/repo';
 import { idKey } from '../../records/ids';
@@ -40,12 +40,9 @@ export function linkCards(cards: AnsweredCard[], known: KnownCard[]): PlannedCar
 	});
 }
 
-const leavesRepository = (path: string) =>
-	/(^|[{,])([\\/]|~[\\/]|[a-z]:)|(^|[\\/{,])\.\.($|[\\/},])/i.test(path);
-
 export function pathFaults({ key, whitelist }: PlannedCard): string[] {
 	return whitelist
-		.filter(leavesRepository)
+		.filter(leavesRepo)
 		.map((path) => `card ${key} names ${path}, but a path must be relative and hold no ".."`);
 }
 

@@ -1,11 +1,11 @@
+import { relative } from 'node:path';
 import type { AgentOutcome } from '../../agents/request';
 import { type AgentSpec, loadAgent } from '../../agents/spec';
-import { pathGate } from '../../board/whitelist';
-import { LoopError } from '../../files/error';
+import { leavesRepo, pathGate } from '../../board/whitelist';
 import { clearDeadLocks } from '../../git/locks';
 import { contains, tipOf } from '../../git/refs';
 import { hasOwnChanges } from '../../git/trees';
-import { commitsMadeIn, commitStaged, stageWork, vetMessage } from '../../git/work';
+import { commitsMadeIn } from '../../git/work';
 import { fenced } from '../../records/markdown';
 import { now } from '../../records/time';
 import { isQuestion } from '../../workspace/hand-rows';
@@ -17,6 +17,7 @@ import { afterFailure, awaitCall, beginCall } from '../call';
 import { buildCandidate } from '../candidate';
 import { agentFor } from '../casting';
 import { turnMessage } from '../commit-message';
+import { commitWork } from '../commit-work';
 import { type Outcome, type StepContext, update } from '../context';
 import { askManualAgent, stillWaiting, takeRow } from '../manual-agent';
 import { allowedCommands, workPrompt } from '../prompts';
@@ -26,25 +27,7 @@ import { bringInTarget, ensureWorktree, provision, workArea } from '../worktree'
 
 type Work = ReturnType<typeof readWork>;
 /** How a turn began. A manual agent's has no run. */
-type Start = Pick<Call, 'step' | 'target'> & { runId?: string };
-
-/** Commits the files on disk. Gives their tree, and the complaint of a hook that refused them. */
-async function commitWork(
-	{ state }: StepContext,
-	message: string,
-): Promise<{ tree: string; complaint?: string }> {
-	const tree = await stageWork(workArea(state), state.branch);
-	if (tree === (await tipOf(state.worktree, 'HEAD')).tree) return { tree };
-	const complaint = await commitStaged(state.worktree, message);
-	// No further turn can mend a message that the hook refuses, so that one goes to a person.
-	const refusal = complaint === undefined ? undefined : (await vetMessage(state.worktree, message)).complaint;
-	if (refusal === undefined) return { tree, complaint };
-	throw new LoopError(
-		'hook',
-		`The commit-msg hook refused "${message}": ${refusal}`,
-		'The work is kept. Change `commit_message` to suit the hook.',
-	);
-}
+type Start = Pick<Call, 'step' | 'target'> & Partial<Pick<Call, 'runId' | 'commit'>>;
 
 async function hasMovedTarget({ repo, state, config }: StepContext, call: Start): Promise<boolean> {
 	const { local } = await readTarget(repo, config);
@@ -58,10 +41,12 @@ async function hasMovedTarget({ repo, state, config }: StepContext, call: Start)
 
 function requestIn({ state, config }: StepContext, { question, paths, summary }: Work): Trouble | undefined {
 	const isAllowed = pathGate(state.card, config.shared);
-	const wanted = paths.filter((path) => !isAllowed(path));
+	const fromRoot = (path: string) =>
+		path.startsWith(`${state.worktree}/`) ? relative(state.worktree, path) : path;
+	const wanted = paths.map(fromRoot).filter((path) => !isAllowed(path));
 	if (wanted.length > 0) {
 		const message = `The implementer asks to change ${wanted.join(', ')}: ${question || summary}`;
-		return { code: 'paths', message, advice: '', paths: wanted };
+		return { code: wanted.some(leavesRepo) ? 'question' : 'paths', message, advice: '', paths: wanted };
 	}
 	return question
 		? { code: 'question', message: `The implementer asks: ${question}`, advice: '' }
@@ -79,7 +64,11 @@ async function takeIn(
 	const work = readWork(outcome.answer);
 	const summary = work.summary || state.card.title;
 	const movedTarget = await hasMovedTarget(context, call);
-	const { tree, complaint } = await commitWork(context, turnMessage(state, agent.label, summary));
+	const { tree, complaint } = await commitWork(
+		state,
+		turnMessage(state, agent.label, summary),
+		call.runId && call.commit,
+	);
 	const head = await tipOf(state.worktree, 'HEAD');
 	const ended = (result: Turn['result']) => {
 		const { deviations, decisions } = work;

@@ -5,13 +5,14 @@ import { now } from '../../records/time';
 import { checksFor, recordPass, tryChecks } from '../../workspace/checks';
 import { filesWithMarkers, holdsOnlyTests, weakenedTests } from '../../workspace/inspection';
 import { type Evidence, writeReceipt } from '../../workspace/receipt';
-import { isByHand } from '../../workspace/state';
+import { isByHand, type Trouble } from '../../workspace/state';
 import {
 	buildCandidate,
 	type Candidate,
 	checkCandidate,
 	describeFailures,
 	faultOf,
+	missingProgram,
 	NOTHING_TO_MERGE,
 	requireHead,
 } from '../candidate';
@@ -119,13 +120,15 @@ export async function verify(context: StepContext): Promise<Outcome> {
 	const evidence: Evidence = { changes, outside, dropped, weakened: weakenedTests(changes, lines) };
 
 	let fault = faultOf(context, candidate);
-	const marked = fault ? [] : await filesWithMarkers(repo.root, lines);
+	let missing: Trouble | undefined;
+	const marked = fault ? [] : await filesWithMarkers(repo.root, target.tree, candidate.tree);
 	if (marked.length > 0)
 		fault = { cause: 'verify', details: `Conflict markers are left in ${marked.join(', ')}.` };
 	if (!fault) {
 		const report = (evidence.report = await checkCandidate(context, target, candidate.tree));
 		const blamed = report.passed ? undefined : await blameTarget(context, target, report);
 		if (blamed) return { outcome: 'waiting', message: `${card} waits, and spends no round. ${blamed}` };
+		missing = missingProgram(report);
 		if (report.passed) await measureBaseline(context, target, candidate);
 		else
 			fault = {
@@ -134,6 +137,7 @@ export async function verify(context: StepContext): Promise<Outcome> {
 			};
 	}
 	writeReceipt(repo, state, evidence);
+	if (missing) return giveUp(context, missing);
 	if (fault) return await sendBack(context, { ...fault, tree: head.tree });
 	update(context, { verified: { commit: head.commit, at: now() }, mishaps: 0 });
 	return { outcome: 'verified', message: `${card} passed its checks in a clean checkout.` };
