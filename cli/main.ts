@@ -3,11 +3,13 @@ import { Command, CommanderError } from 'commander';
 import { packageVersion } from '../core/files/package';
 import { registerCheckDone } from './commands/check-done';
 import { registerDoctor } from './commands/doctor';
+import { registerHandoff } from './commands/handoff';
 import { registerInit } from './commands/init';
 import { registerLogs } from './commands/logs';
 import { registerMemory } from './commands/memory';
 import { registerNotify } from './commands/notify';
 import { registerPlan } from './commands/plan';
+import { registerRecord } from './commands/record';
 import { registerReport } from './commands/report';
 import { registerStatus } from './commands/status';
 import { registerStop } from './commands/stop';
@@ -35,6 +37,8 @@ for (const register of [
 	registerLogs,
 	registerReport,
 	registerMemory,
+	registerRecord,
+	registerHandoff,
 	registerStop,
 	registerNotify,
 ])

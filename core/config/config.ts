@@ -1,3 +1,4 @@
+import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { LoopError } from '../files/error';
 import { readJson, writeJson } from '../files/json';
@@ -31,16 +32,30 @@ function tidy([key, value]: [string, unknown]): Array<[string, unknown]> {
 	return [[key, isBuiltInWord ? value.toLowerCase() : value]];
 }
 
-/** Reads `ai-orch/config.yaml`. An unknown key is refused, since a misspelt `checks` would switch a gate off. */
-export function loadConfig(repo: Repo): Config {
-	const written = Object.fromEntries(Object.entries(readSettings(repo.config) ?? {}).flatMap(tidy));
+const generalConfigs = (repo: Repo) =>
+	['general-config.yaml', 'general-config.zh.yaml'].map((name) => join(repo.agentHome, 'config', name));
+
+/** Whether the project has general mode's layer and no board. */
+export function isGeneral(repo: Repo): boolean {
+	return !existsSync(repo.board) && generalConfigs(repo).some((file) => existsSync(file));
+}
+
+/** An unknown key is refused, since a misspelt `checks` would switch a gate off. */
+function readConfig(file: string): Partial<Config> {
+	const written = Object.fromEntries(Object.entries(readSettings(file) ?? {}).flatMap(tidy));
 	const faults = Object.keys(written).length > 0 ? faultsOf(written) : [];
 	if (faults.length > 0) {
 		throw new LoopError(
 			'bad-config',
-			`${repo.config}: ${faults.join('; ')}`,
+			`${file}: ${faults.join('; ')}`,
 			`Correct it. The keys are ${Object.keys(CONFIG_SCHEMA.properties).join(', ')}.`,
 		);
 	}
-	return { ...DEFAULTS, ...readInitChoices(repo), ...written };
+	return written;
+}
+
+/** Reads `ai-orch/config.yaml`, or where there is none, general mode's config in both its languages. */
+export function loadConfig(repo: Repo): Config {
+	const files = existsSync(repo.config) ? [repo.config] : generalConfigs(repo);
+	return Object.assign({ ...DEFAULTS, ...readInitChoices(repo) }, ...files.map(readConfig));
 }

@@ -1,13 +1,14 @@
 import { existsSync } from 'node:fs';
 import { resolve } from 'node:path';
 import type { Check } from '../agents/adapter';
-import { loadConfig } from '../config/config';
+import { isGeneral, loadConfig } from '../config/config';
 import type { Config } from '../config/keys';
 import { type Repo, requireBoard } from '../config/repo';
 import { checkGit, checkRemote, checkRepository } from '../git/fitness';
 import { currentBranch, readRefs, type Tip, tipOf } from '../git/refs';
 import { checksFor, failuresIn, runChecks } from '../workspace/checks';
 import type { StepOptions } from './context';
+import { generalChecks } from './general-checks';
 import { describeRed, withTargetCheckout } from './health';
 import { recheckHolds } from './holds';
 import { checkAgents, checkThat, doomChecks, implementerAccess, type Preflight } from './preflight';
@@ -85,6 +86,7 @@ async function projectChecks(repo: Repo, options: StepOptions): Promise<Check[]>
 
 /** Finds out, without a model call, whether cards could land. A check is left out if one that it rests on fails. */
 export async function runDoctor(repo: Repo, options: StepOptions = {}): Promise<{ checks: Check[] }> {
+	if (isGeneral(repo)) return { checks: await generalChecks(repo) };
 	const git = await checkThat('git', () => checkGit(repo.root));
 	const board = await checkThat('board', () => requireBoard(repo));
 	const checks = [

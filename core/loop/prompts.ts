@@ -66,6 +66,7 @@ export function workPrompt(context: StepContext, agent: AgentSpec, step: 'develo
 		['Where', `Your worktree is ${state.worktree}, the current folder. Change nothing outside it.`],
 		['Files that you may change', spans([...state.card.whitelist, ...config.shared])],
 		['Commands that you may run', spans(allowedCommands(context))],
+		['Handoff', state.handoff?.briefing],
 		['What to fix', state.rework?.details],
 		['Carry on', wasCutOff ? 'Your last run was cut off. Its edits are still in the worktree.' : undefined],
 		['Your answer', describeAnswer(WORK_SCHEMA)],

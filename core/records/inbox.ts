@@ -1,13 +1,10 @@
-import { randomBytes } from 'node:crypto';
-import { join } from 'node:path';
 import type { Repo } from '../config/repo';
-import { explain } from '../files/error';
-import { namesIn, readJson, writeJson } from '../files/json';
-import { schemaFaults } from './schema';
-import { now } from './time';
+import { LoopError } from '../files/error';
+import { listRecords, recordNamed } from './read-records';
+import { addRecord, changeRecord, masked } from './write-records';
 
 /** `.agent/inbox/IM-*.json`. */
-export interface Message {
+export type Message = {
 	schema_version: 1;
 	message_id: string;
 	type: 'information' | 'request' | 'handoff' | 'decision_request' | 'alert';
@@ -19,7 +16,7 @@ export interface Message {
 	task_id?: string | null;
 	created_at: string;
 	updated_at: string;
-}
+};
 
 export interface NewMessage {
 	type: Message['type'];
@@ -33,70 +30,39 @@ export interface NewMessage {
 const LONGEST_SUBJECT = 200;
 const LONGEST_BODY = 4000;
 
-const text = { type: 'string' };
-const faultsOf = schemaFaults({
-	type: 'object',
-	required: ['message_id', 'status', 'recipient_ids', 'subject', 'created_at'],
-	properties: { recipient_ids: { type: 'array', items: text }, subject: text, created_at: text },
-});
-
-const inboxFolder = (repo: Repo) => join(repo.agentHome, 'inbox');
-const messageFile = (repo: Repo, id: string) => join(inboxFolder(repo), `${id}.json`);
-
 function cut(whole: string, most: number): string {
 	const characters = [...whole];
 	return characters.length > most ? `${characters.slice(0, most - 1).join('')}…` : whole;
 }
 
 /** The format bounds the subject and the body, so anything long belongs in a file that the body names. */
-export function sendMessage(repo: Repo, { type, from, to, subject, body, task }: NewMessage): Message {
-	const at = now();
-	const message: Message = {
-		schema_version: 1,
-		message_id: `IM-${at.replace(/\D/g, '')}-${randomBytes(3).toString('hex')}`,
+export function sendMessage(repo: Repo, message: NewMessage): Message {
+	// Half a secret is no longer recognised, so the mask comes before the cut.
+	const { type, from, to, subject, body, task } = masked(message);
+	const fields = {
 		type,
-		status: 'unread',
-		sender_id: from,
 		recipient_ids: [...new Set(to)],
 		subject: cut(subject.replace(/\s+/g, ' ').trim() || type, LONGEST_SUBJECT),
 		body: cut(body, LONGEST_BODY),
 		task_id: task ?? null,
-		created_at: at,
-		updated_at: at,
 	};
-	writeJson(messageFile(repo, message.message_id), message);
-	return message;
-}
-
-/** Recipients edit these files, so one that is broken gives the reason and stops nothing. */
-function readMessage(file: string): Message | string {
-	try {
-		const message = readJson<Message>(file);
-		return faultsOf(message).join('; ') || message!;
-	} catch (error) {
-		return explain(error, file).message;
-	}
+	return addRecord(repo, 'inbox', fields, from).fields as Message;
 }
 
 /** The messages for one recipient, or for all, oldest first. */
 export function readInbox(repo: Repo, recipient?: string) {
-	const messages: Message[] = [];
-	const problems: Array<{ file: string; reason: string }> = [];
-	for (const name of namesIn(inboxFolder(repo)).filter((entry) => /^IM-.*\.json$/.test(entry))) {
-		const file = join(inboxFolder(repo), name);
-		const read = readMessage(file);
-		if (typeof read === 'string') problems.push({ file, reason: read });
-		else if (!recipient || read.recipient_ids.some((id) => id === recipient || id === 'broadcast'))
-			messages.push(read);
-	}
-	return { messages: messages.sort((a, b) => a.created_at.localeCompare(b.created_at)), problems };
+	const { records, problems } = listRecords(repo, 'inbox');
+	const isFor = ({ recipient_ids: to }: Message) =>
+		!recipient || [to].flat().some((id) => id === recipient || id === 'broadcast');
+	return { messages: records.map(({ fields }) => fields as Message).filter(isFor), problems };
 }
 
-/** Does nothing to a message that is gone or broken. */
+/** Recipients edit these files, so one that is gone or broken is left alone and stops nothing. */
 export function markMessage(repo: Repo, id: string, status: Exclude<Message['status'], 'unread'>): void {
-	const file = messageFile(repo, id);
-	const message = readMessage(file);
-	if (typeof message === 'string') return;
-	const at = now();
-	writeJson(file, { ...message, status, updated_at: at, [`${status}_at`]: at });
+	try {
+		const message = recordNamed(repo, 'inbox', id);
+		if (message) changeRecord(repo, message, { status });
+	} catch (error) {
+		if (!(error instanceof LoopError) || error.code === 'lock-lost') throw error;
+	}
 }

@@ -114,6 +114,8 @@ export interface WorkspaceState<Card extends Assignment> {
 	asked?: Asked;
 	/** A conversation that was cut off, for the same agent's next run to continue. */
 	resume?: { agent: string; step: AgentStep; sessionId: string; usage: Spend };
+	/** Who implements the card since a handoff, and what each of its prompts says about that. */
+	handoff?: { agent: string; briefing: string };
 	rework?: Rework;
 	reworks: number;
 	verified?: { commit: string; at: string };

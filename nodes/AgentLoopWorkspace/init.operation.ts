@@ -1,4 +1,4 @@
-import { initProject } from '../../core/loop/init';
+import { initProject, MODES } from '../../core/loop/init';
 import type { Operation } from '../shared/operation';
 
 export const init: Operation = {
@@ -7,6 +7,19 @@ export const init: Operation = {
 	action: 'Set up the board of a project',
 	description: 'Lay out the board and the skills, and propose settings, without overwriting a file',
 	fields: [
+		{
+			displayName: 'Mode',
+			name: 'mode',
+			type: 'options',
+			options: [
+				{ name: 'As It Is', value: '' },
+				{ name: 'Code', value: 'code' },
+				{ name: 'General', value: 'general' },
+			],
+			default: '',
+			description:
+				'General mode has memory and agents but no board, and needs no git. A new project gets code mode.',
+		},
 		{
 			displayName: 'Language',
 			name: 'language',
@@ -20,5 +33,6 @@ export const init: Operation = {
 			description: 'The language of templates and records',
 		},
 	],
-	run: (item) => initProject(item.repo, { lang: item.choice('language', ['en', 'zh']) }),
+	run: (item) =>
+		initProject(item.repo, { mode: item.choice('mode', MODES), lang: item.choice('language', ['en', 'zh']) }),
 };
