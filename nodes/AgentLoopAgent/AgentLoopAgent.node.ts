@@ -8,8 +8,9 @@ import { agentCredentials } from '../shared/credentials';
 import { loadOptions } from '../shared/drop-downs';
 import { operationFields, runOperation } from '../shared/operation';
 import { dispatch } from './dispatch.operation';
+import { handOff } from './hand-off.operation';
 
-const operations = [dispatch];
+const operations = [dispatch, handOff];
 
 export class AgentLoopAgent implements INodeType {
 	description: INodeTypeDescription = {

@@ -10,8 +10,12 @@ import { forget } from './forget.operation';
 import { importRecords } from './import.operation';
 import { list } from './list.operation';
 import { recall } from './recall.operation';
+import { addRecord } from './add-record.operation';
+import { getRecord } from './get-record.operation';
+import { listRecords } from './list-records.operation';
+import { updateRecord } from './update-record.operation';
 
-const operations = [recall, importRecords, list, forget];
+const operations = [recall, importRecords, list, forget, addRecord, updateRecord, listRecords, getRecord];
 
 export class AgentLoopMemory implements INodeType {
 	description: INodeTypeDescription = {

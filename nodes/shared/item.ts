@@ -37,6 +37,11 @@ export class Item {
 		return asText(this.node.getNodeParameter(name, this.index, ''), name);
 	}
 
+	/** A JSON field: text as it was typed, or whatever an expression gave. */
+	json(name: string): unknown {
+		return this.node.getNodeParameter(name, this.index, '');
+	}
+
 	/** A drop-down's value, or undefined where it is not set. */
 	choice<const Choice extends string>(name: string, choices: readonly Choice[]): Choice | undefined {
 		const value = this.text(name);

@@ -150,8 +150,9 @@ export async function implement(context: StepContext, step: 'develop' | 'fix'): 
 		schema: WORK_SCHEMA,
 		access: config.full_shell ? 'shell' : 'edit',
 		allowedCommands: allowedCommands(context),
-		// The card's model would mean nothing to a fallback.
-		...(agent.id !== config.fallback_implementer && { model: state.card.model, effort: state.card.effort }),
+		// The card's model would mean nothing to a fallback, or after a handoff.
+		...(agent.id !== config.fallback_implementer &&
+			!state.handoff && { model: state.card.model, effort: state.card.effort }),
 	}));
 	await clearDeadLocks(state.worktree, state.branch);
 	return outcome.status === 'ok'
