@@ -1,6 +1,7 @@
 #!/usr/bin/env node
 import { Command, CommanderError } from 'commander';
 import { packageVersion } from '../core/files/package';
+import { registerAgentCommands } from './commands/agent';
 import { registerCheckDone } from './commands/check-done';
 import { registerDoctor } from './commands/doctor';
 import { registerHandoff } from './commands/handoff';
@@ -36,6 +37,7 @@ for (const register of [
 	registerCheckDone,
 	registerLogs,
 	registerReport,
+	registerAgentCommands,
 	registerMemory,
 	registerRecord,
 	registerHandoff,

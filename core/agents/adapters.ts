@@ -3,9 +3,12 @@ import { childEnvironment } from '../process/environment';
 import type { Adapter } from './adapter';
 import { claudeCode } from './claude-code';
 import { codex } from './codex';
+import { credentialEnvironment } from './credential';
 import { custom } from './custom';
 import type { AgentRequest } from './request';
 import type { AgentSpec } from './spec';
+
+const KEY_VARIABLES: Record<string, string> = { 'claude-code': 'ANTHROPIC_API_KEY', codex: 'CODEX_API_KEY' };
 
 /** A type that we have no driver for is held to the custom contract. */
 export function adapterFor(type: string): Adapter {
@@ -28,5 +31,6 @@ export function agentEnvironment(
 ): NodeJS.ProcessEnv {
 	const adapter = adapterFor(agent.adapter);
 	const inherited = childEnvironment({ pass: [...adapter.variables, ...(agent.env ?? []), ...passEnv] });
-	return { ...inherited, ...adapter.credentialVariables?.(credentials) };
+	const own = agent.credential && credentialEnvironment(agent.credential, KEY_VARIABLES[agent.adapter]);
+	return { ...inherited, ...own, ...adapter.credentialVariables?.(credentials) };
 }

@@ -55,8 +55,8 @@ export function startAgent(repo: Repo, runId: string, request: AgentRequest): vo
 	startRun(repo, { id: runId, kind: 'agent', card, step, ...dispatched }, job, prompt);
 }
 
-/** Waits for a run's outcome. It needs only the run's folder, so any process may ask, any number of times. */
-export async function awaitAgent(repo: Repo, runId: string, signal?: AbortSignal): Promise<AgentOutcome> {
+/** Waits for a run's outcome, and leaves the run open for a caller that has more to do before it is done. */
+export async function judgeAgent(repo: Repo, runId: string, signal?: AbortSignal) {
 	const run = readRun<RunRecord & Dispatched>(repo, runId);
 	if (run?.kind !== 'agent') {
 		throw new LoopError(
@@ -69,12 +69,16 @@ export async function awaitAgent(repo: Repo, runId: string, signal?: AbortSignal
 	const log = ifPresent(() => readFileSync(runLog(repo, runId), 'utf8')) ?? '';
 	// An agent's own records go on changing, so the first judgement stands.
 	const outcome = readRunEnd<{ outcome: AgentOutcome }>(repo, runId)?.outcome ?? outcomeOf(run, ending, log);
-	const failure = outcome.status === 'failed' ? outcome : undefined;
-	finishRun(
-		repo,
-		runId,
-		{ outcome, seconds: Number(ending.seconds.toFixed(2)) },
-		failure && { ...failure, recoverable: RECOVERABLE.includes(failure.code), trace: log.slice(-2000) },
-	);
-	return outcome;
+	const failure =
+		outcome.status === 'failed'
+			? { ...outcome, recoverable: RECOVERABLE.includes(outcome.code), trace: log.slice(-2000) }
+			: undefined;
+	return { outcome, seconds: Number(ending.seconds.toFixed(2)), failure };
+}
+
+/** Waits for a run's outcome. It needs only the run's folder, so any process may ask, any number of times. */
+export async function awaitAgent(repo: Repo, runId: string, signal?: AbortSignal): Promise<AgentOutcome> {
+	const { failure, ...details } = await judgeAgent(repo, runId, signal);
+	finishRun(repo, runId, details, failure);
+	return details.outcome;
 }

@@ -45,7 +45,12 @@ async function checksOf(
 /** Finds out, without a model call, whether an agent could work. A key is not tried, only looked for. */
 export async function probeAgent(agent: AgentSpec, options: Options): Promise<Check[]> {
 	if (agent.adapter === 'manual') return [];
-	const env = agentEnvironment(agent, options);
+	let env: NodeJS.ProcessEnv;
+	try {
+		env = agentEnvironment(agent, options);
+	} catch (error) {
+		return [check(`${agent.id}: credential`, false, explain(error).sentence)];
+	}
 	const checks = await checksOf(agent, options.access, env).catch((error) => [
 		check('program', false, explain(error).sentence),
 	]);

@@ -1,9 +1,13 @@
-import { readFileSync, statSync } from 'node:fs';
-import { basename, extname, join, resolve } from 'node:path';
+import { existsSync } from 'node:fs';
+import { resolve } from 'node:path';
 import type { Repo } from '../config/repo';
-import { explain, LoopError } from '../files/error';
-import { namesIn } from '../files/json';
+import { LoopError } from '../files/error';
 import { schemaFaults } from '../records/schema';
+import { badFile, BUILT_IN, type Fields, pathFrom, readAgentFiles, readFields } from './agent-files';
+import { type CredentialRef, findCredential } from './credential';
+import { agentsFolder, readRegistry, type Registered, registryFile, withoutEmpty } from './registry';
+
+type Command = string | (string | number)[];
 
 export interface AgentSpec {
 	id: string;
@@ -22,15 +26,20 @@ export interface AgentSpec {
 	env?: string[];
 	/** Replaces the CLI's permission or sandbox mode, except for a reviewer. */
 	permissionMode?: string;
+	/** Undoes what a failed invocation did outside its folder. */
+	rollback?: string[];
+	credential?: CredentialRef;
 	/** Where it was read from. */
 	file?: string;
 }
 
-interface AgentFile {
+interface Settings {
 	agent_id?: string;
 	adapter_type?: string;
 	label?: string;
-	command?: (string | number)[];
+	command?: Command;
+	rollback?: Command;
+	credential_ref?: string;
 	args?: (string | number)[];
 	model?: string;
 	effort?: string;
@@ -39,14 +48,9 @@ interface AgentFile {
 	permission_mode?: string;
 }
 
-const BUILT_IN = new Map([
-	['claude-code', { label: 'CC', command: ['claude'] }],
-	['codex', { label: 'Codex', command: ['codex'] }],
-]);
-const LARGEST_FILE = 256 * 1024;
-
 const word = { type: 'string', minLength: 1 };
 const words = { type: 'array', items: { type: ['string', 'number'] } };
+const command = { ...words, type: ['array', 'string'], minItems: 1, pattern: '\\S' };
 // Other keys are let through, since the registry and other tools keep theirs in the same file.
 const faultsOf = schemaFaults({
 	type: 'object',
@@ -54,7 +58,9 @@ const faultsOf = schemaFaults({
 		agent_id: word,
 		adapter_type: word,
 		label: { type: 'string', pattern: '^[^|\\r\\n]+$' },
-		command: { ...words, minItems: 1 },
+		command,
+		rollback: command,
+		credential_ref: word,
 		args: words,
 		model: word,
 		effort: word,
@@ -64,71 +70,85 @@ const faultsOf = schemaFaults({
 	},
 });
 
-const stem = (file: string) => basename(file, extname(file));
+const QUOTED = /'([^']*)'|"([^"$`\\]*)"/g;
+const NEEDS_SHELL = /[|&;<>()$`\\*?~#'"\n]|^\w+=/;
 
-function badFile(file: string, cause: string): LoopError {
-	return new LoopError(
-		'bad-agent',
-		`${file} cannot be used: ${cause}`,
-		'Mend it. `command`, `args` and `env` are lists, as in `command: [node, agent.js]`.',
-	);
-}
-
-function readAgentFile(file: string): AgentFile | LoopError {
-	try {
-		if (statSync(file).size > LARGEST_FILE) return badFile(file, `it is over ${LARGEST_FILE} bytes`);
-		// eslint-disable-next-line @typescript-eslint/no-require-imports
-		const { parse } = require('yaml') as typeof import('yaml');
-		const fields: unknown = parse(readFileSync(file, 'utf8'), { logLevel: 'error' }) ?? {};
-		if (typeof fields !== 'object' || Array.isArray(fields))
-			return badFile(file, 'it must hold keys and values');
-		return Object.fromEntries(Object.entries(fields!).filter(([, value]) => value !== null));
-	} catch (error) {
-		return badFile(file, explain(error, file).message.split('\n')[0]);
-	}
-}
-
-function toSpec(repo: Repo, file: string, fields: AgentFile): AgentSpec {
-	const faults = faultsOf(fields);
-	if (faults.length > 0) throw badFile(file, faults.join('; '));
-	const id = fields.agent_id ?? stem(file);
-	const adapter = fields.adapter_type ?? [id, stem(file)].find((name) => BUILT_IN.has(name)) ?? 'custom';
+/** A line of plain or quoted words is split, so that its program can be looked for. Any other goes to `sh`. */
+function argvOf(repo: Repo, written: Command, takesArguments: boolean): string[] {
 	// A worktree lacks the files that were never committed, and an agent could edit those that it has.
 	const anchored = (part: string) => (part.startsWith('./') ? resolve(repo.root, part) : part);
+	if (typeof written !== 'string') return written.map(String).map(anchored);
+	const line = written.trim();
+	if (NEEDS_SHELL.test(line.replace(QUOTED, '')))
+		return ['sh', '-c', takesArguments ? `${line} "$@"` : line, 'sh'];
+	return line.match(/(?:'[^']*'|"[^"]*"|\S)+/g)!.map((part) => anchored(part.replace(QUOTED, '$1$2')));
+}
+
+/** The keys of the file that `config_ref` names lie beneath the agent's own. */
+function withConfig(repo: Repo, fields: Fields): Fields {
+	if (fields.config_ref === undefined) return fields;
+	const places = [repo.root, agentsFolder(repo, 'external'), agentsFolder(repo)].map((folder) =>
+		pathFrom(folder, String(fields.config_ref)),
+	);
+	const config = readFields(places.find(existsSync) ?? places[0]);
+	if (config instanceof LoopError) throw config;
+	return { ...config, ...fields };
+}
+
+function toSpec(repo: Repo, file: string, names: string[], written: Fields): AgentSpec {
+	const fields: Settings = withConfig(repo, written);
+	const faults = faultsOf(fields);
+	if (faults.length > 0) throw badFile(file, faults.join('; '));
+	const [id] = names;
+	const type = fields.adapter_type?.toLowerCase();
+	const adapter = type ?? names.find((name) => BUILT_IN.has(name)) ?? 'custom';
+	const builtIn = BUILT_IN.get(adapter);
 	return {
 		id,
 		adapter,
-		label: fields.label ?? BUILT_IN.get(adapter)?.label ?? id,
-		command: fields.command?.map(String).map(anchored) ?? BUILT_IN.get(adapter)?.command,
+		label: fields.label ?? builtIn?.label ?? id,
+		command: fields.command
+			? argvOf(repo, fields.command, Boolean(builtIn ?? fields.args))
+			: builtIn?.command,
 		args: fields.args?.map(String),
 		model: fields.model,
 		effort: fields.effort,
 		timeoutSeconds: fields.timeout_seconds,
 		env: fields.env,
 		permissionMode: fields.permission_mode,
+		rollback: fields.rollback ? argvOf(repo, fields.rollback, false) : undefined,
+		credential: fields.credential_ref ? findCredential(repo, fields.credential_ref, file) : undefined,
 		file,
 	};
 }
 
-/** Finds an agent by its `agent_id`, else by its file's name, else among the built-in two. */
+/** An agent that is known without the registry does not stop for a broken one. */
+function registered(repo: Repo, isKnown: boolean): Map<string, Registered> {
+	try {
+		return readRegistry(repo).agents;
+	} catch (error) {
+		if (isKnown) return new Map();
+		throw error;
+	}
+}
+
+/** Finds an agent by its `agent_id`, else by its file's name, else in the registry, else among the built-in two. */
 export function loadAgent(repo: Repo, id: string): AgentSpec {
-	const folder = join(repo.agentHome, 'agents', 'external');
-	const entries = namesIn(folder)
-		.filter((name) => /(?<!\.config)\.ya?ml$/.test(name))
-		.sort()
-		.map((name) => ({ file: join(folder, name), fields: readAgentFile(join(folder, name)) }));
-	const idOf = ({ fields }: (typeof entries)[0]) =>
-		fields instanceof LoopError ? undefined : fields.agent_id;
-	const entry = entries.find((each) => idOf(each) === id) ?? entries.find(({ file }) => stem(file) === id);
-	if (entry?.fields instanceof LoopError) throw entry.fields;
-	if (entry) return toSpec(repo, entry.file, entry.fields);
+	const files = readAgentFiles(repo, 'external');
+	const own = files.find((each) => each.id === id) ?? files.find(({ stem }) => stem === id);
+	if (own?.fields instanceof LoopError) throw own.fields;
 	const builtIn = BUILT_IN.get(id);
+	const registry = registered(repo, Boolean(own ?? builtIn));
+	const record = registry.get(own?.id ?? id);
+	const external = withoutEmpty(record?.external ?? {});
+	if (own) return toSpec(repo, own.file, [own.id, own.stem], { ...external, ...own.fields });
+	if (record) return toSpec(repo, registryFile(repo), [id], { ...record, ...external });
 	if (builtIn) return { id, adapter: id, ...builtIn };
-	const known = new Set([...BUILT_IN.keys(), ...entries.map((each) => idOf(each) ?? stem(each.file))]);
-	const unread = entries.flatMap(({ fields }) => (fields instanceof LoopError ? ` ${fields.message}.` : []));
+	const known = new Set([...BUILT_IN.keys(), ...files.map((each) => each.id), ...registry.keys()]);
+	const unread = files.flatMap(({ fields }) => (fields instanceof LoopError ? ` ${fields.message}.` : []));
 	throw new LoopError(
 		'unknown-agent',
 		`There is no agent "${id}"`,
-		`Use one of ${[...known].join(', ')}, or describe it in a YAML file in ${folder}.${unread.join('')}`,
+		`Use one of ${[...known].join(', ')}, or describe it in a YAML file in ${agentsFolder(repo, 'external')}.${unread.join('')}`,
 	);
 }

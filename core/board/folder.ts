@@ -15,7 +15,7 @@ export type Place = 'backlog' | 'in-progress' | 'done';
 /** As much of a card as it takes to schedule and list it. */
 export type CardSummary = Pick<
 	CardContent,
-	'id' | 'title' | 'priority' | 'dependsOn' | 'whitelist' | 'supersedes' | 'agent'
+	'id' | 'title' | 'priority' | 'dependsOn' | 'whitelist' | 'supersedes' | 'agent' | 'capability'
 > & {
 	commands: string[];
 };
@@ -42,6 +42,7 @@ export function summarize({
 	whitelist,
 	supersedes,
 	agent,
+	capability,
 	acceptance,
 }: CardContent): CardSummary {
 	return {
@@ -52,6 +53,7 @@ export function summarize({
 		whitelist,
 		supersedes,
 		agent,
+		capability,
 		commands: acceptance.map(({ command }) => command),
 	};
 }

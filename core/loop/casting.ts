@@ -1,3 +1,4 @@
+import { capableAgents } from './capable-agent';
 import { implementerOf } from './facts';
 import { ROUTE_OF, type Step } from './next-step';
 import type { Entry, Survey } from './survey';
@@ -7,10 +8,11 @@ export function agentFor({ card, state }: Entry, step: Step, survey: Survey): st
 	if (state?.call) return state.call.agent;
 	const { config } = state ?? survey;
 	if (step === 'arbitrate') return config.arbiter!;
+	const asked = () => card.agent ?? capableAgents(survey.repo)(card).agent;
 	const [usual, fallback] =
 		ROUTE_OF[step] === 'review'
 			? [config.reviewer, config.fallback_reviewer]
-			: [state ? implementerOf(state) : (card.agent ?? config.implementer), config.fallback_implementer];
+			: [state ? implementerOf(state) : (asked() ?? config.implementer), config.fallback_implementer];
 	const holdOn = (agent: string) => survey.holds.find(({ name }) => name === `agent ${agent}`);
 	return fallback && holdOn(usual)?.isUsageLimit && !holdOn(fallback) ? fallback : usual;
 }

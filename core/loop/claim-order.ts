@@ -1,6 +1,7 @@
 import { howRetired } from '../board/retired';
 import { findOverlap, type Footprint, footprints, leavesRepo } from '../board/whitelist';
 import { compareIds, idKey } from '../records/ids';
+import { capableAgents } from './capable-agent';
 import { ownerOf } from './facts';
 import { readWithheld } from './plan/withheld';
 import type { Entry, Survey } from './survey';
@@ -48,6 +49,13 @@ export function claimRules(survey: Survey): ClaimRules {
 		});
 	}
 
+	const choose = capableAgents(survey.repo);
+
+	function lacksAgent({ card, state }: Entry): string[] {
+		const reason = state?.capableAgent ? undefined : choose(card).reason;
+		return reason ? [reason] : [];
+	}
+
 	function obstacles(entry: Entry): string[] {
 		const { card, state, wait } = entry;
 		const retired = survey.board.retired.get(idKey(card.id));
@@ -57,7 +65,12 @@ export function claimRules(survey: Survey): ClaimRules {
 		const plan = withheld.get(card.id);
 		if (plan) return [`${card.id} waits for the rest of its plan: run \`agent-loop plan approve ${plan}\``];
 		if (wait && state?.waiting?.kind === 'escalated') return [wait.reason];
-		return [...lacks(entry, survey), ...survey.dependencies.unmet(card), ...overlaps(entry)];
+		return [
+			...lacks(entry, survey),
+			...lacksAgent(entry),
+			...survey.dependencies.unmet(card),
+			...overlaps(entry),
+		];
 	}
 
 	return { obstacles, take };

@@ -7,6 +7,7 @@ import { explain } from '../files/error';
 import { currentBranch } from '../git/refs';
 import { idKey } from '../records/ids';
 import { LOOP } from '../workspace/state';
+import { capableAgents } from './capable-agent';
 import { byUrgency } from './claim-order';
 import { ownerOf } from './facts';
 import type { Step } from './next-step';
@@ -40,7 +41,8 @@ const handWorker = (entry: Entry) => (ownerOf(entry) === LOOP ? undefined : owne
 
 function agentsOf(entry: Entry, survey: Survey) {
 	const { implementer, reviewer } = (entry.state ?? survey).config;
-	return { implementer: handWorker(entry) ?? entry.card.agent ?? implementer, reviewer };
+	const capable = entry.state?.capableAgent ?? capableAgents(survey.repo)(entry.card).agent;
+	return { implementer: handWorker(entry) ?? entry.card.agent ?? capable ?? implementer, reviewer };
 }
 
 /** For each card that has not started and names an agent that cannot be loaded, why not. */

@@ -12,8 +12,8 @@ export function ownerOf({ file, state }: Entry): string | undefined {
 	return state?.owner === LOOP ? LOOP : undefined;
 }
 
-export function implementerOf({ card, config, handoff }: State): string {
-	return handoff?.agent ?? card.agent ?? config.implementer;
+export function implementerOf({ card, config, handoff, capableAgent }: State): string {
+	return handoff?.agent ?? card.agent ?? (card.capability ? capableAgent : undefined) ?? config.implementer;
 }
 
 /** Budgets are today's, not those first claimed, so that raising one counts at once. */

@@ -1,6 +1,6 @@
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
-import { awaitAgent, startAgent } from '../agents/dispatch';
+import { awaitAgent, judgeAgent, startAgent } from '../agents/dispatch';
 import type { AgentOutcome, AgentRequest } from '../agents/request';
 import type { Config } from '../config/keys';
 import type { Repo } from '../config/repo';
@@ -16,13 +16,17 @@ import { aim, readTarget } from './target';
 /** By default the agent only reads, within its own or else the config's limits. */
 export type OneOffCall = Pick<AgentRequest, 'agent' | 'step' | 'cwd' | 'prompt' | 'schema'> &
 	Partial<AgentRequest> &
-	StepOptions & { runId?: string };
+	StepOptions & {
+		runId?: string;
+		/** The caller finishes the run. */
+		staysOpen?: boolean;
+	};
 
 /** Calls an agent outside any card's steps, and counts the cost against the day. A failed run is an outcome. */
 export async function callOnce(
 	repo: Repo,
 	config: Config,
-	{ signal, runId = newRunId(), ...request }: OneOffCall,
+	{ signal, runId = newRunId(), staysOpen, ...request }: OneOffCall,
 ): Promise<AgentOutcome & { runId: string }> {
 	const { agent, step, card } = request;
 	// A project may use agents and memory without a board, and then has no event log.
@@ -44,7 +48,10 @@ export async function callOnce(
 	const stop = () => stopRun(repo, runId);
 	if (signal?.aborted) stop();
 	signal?.addEventListener('abort', stop);
-	const outcome = await awaitAgent(repo, runId).finally(() => signal?.removeEventListener('abort', stop));
+	const ending = staysOpen
+		? judgeAgent(repo, runId).then((judged) => judged.outcome)
+		: awaitAgent(repo, runId);
+	const outcome = await ending.finally(() => signal?.removeEventListener('abort', stop));
 	await recordUsage(repo, runId, outcome.usage, card);
 	if (hasBoard) {
 		logEvent(repo, { type: 'usage', card, message: '', runId, step, agent: agent.id, ...outcome.usage });

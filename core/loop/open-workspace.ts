@@ -13,6 +13,7 @@ import { worktreesFolder } from '../workspace/checkout';
 import { receiptStamp } from '../workspace/hand-receipt';
 import { LOOP } from '../workspace/state';
 import { newWorkspaceId } from '../workspace/store';
+import { capableAgents } from './capable-agent';
 import { type State, update } from './context';
 import { keptBranch } from './kept-branch';
 import type { Entry } from './survey';
@@ -90,9 +91,10 @@ export function takeCard(repo: Repo, entry: Entry, owner: string, config: Aimed)
 	};
 	const state = entry.state ?? newWorkspace(repo, file, entry.file.stem, config);
 	const handOver = owner === LOOP ? {} : { receiptSeen: staleReceipt(repo, file, state), isHandedIn: false };
+	const capableAgent = state.capableAgent ?? capableAgents(repo)(state.card).agent;
 	update(
 		{ repo, state },
-		{ owner, ...handOver, activeSince: state.owner === owner ? state.activeSince : now() },
+		{ owner, capableAgent, ...handOver, activeSince: state.owner === owner ? state.activeSince : now() },
 	);
 	if (isOurMove) {
 		const claim = { claimedBy: owner, claimedAt: localMinute(), branch: state.branch };

@@ -60,6 +60,16 @@ export function readRun<T extends RunRecord = RunRecord>(repo: Repo, runId: stri
 	return readJson<T>(recordFile(repo, runId));
 }
 
+/** Records a run that has no process yet, and may never have one. */
+export function openRun(repo: Repo, run: NewRun): void {
+	writeJson(recordFile(repo, run.id), {
+		version: 1,
+		...run,
+		startedAt: new Date().toISOString(),
+		status: 'pending',
+	});
+}
+
 export function startRun(repo: Repo, run: NewRun, job: Job, input?: string): void {
 	const record = { version: 1, ...run, startedAt: new Date().toISOString() };
 	writeJson(recordFile(repo, run.id), { ...record, status: 'pending' });
@@ -83,6 +93,10 @@ export function finishRun(repo: Repo, runId: string, details: object, failure?: 
 	};
 	const file = join(runFolder(repo, runId), failure ? 'error.json' : 'result.json');
 	writeOnce(file, `${JSON.stringify({ version: 1, run_id: runId, ...error, ...details }, null, '\t')}\n`);
+	markDone(repo, runId);
+}
+
+export function markDone(repo: Repo, runId: string): void {
 	const record = readRun(repo, runId);
 	if (!record || record.status === 'done') return;
 	writeJson(recordFile(repo, runId), { ...record, status: 'done', endedAt: new Date().toISOString() });

@@ -100,6 +100,9 @@ export interface WorkspaceState<Card extends Assignment> {
 	stem: string;
 	config: Config & { target: string };
 
+	/** Who was chosen at the claim, for a card that asks for a capability. */
+	capableAgent?: string;
+
 	branch: string;
 	worktree: string;
 	/** From before we make the worktree until we have removed it. Otherwise, what is at that path is someone else's. */

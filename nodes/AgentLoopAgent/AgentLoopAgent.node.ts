@@ -7,10 +7,17 @@ import {
 import { agentCredentials } from '../shared/credentials';
 import { loadOptions } from '../shared/drop-downs';
 import { operationFields, runOperation } from '../shared/operation';
+import { checkOut } from './check-out.operation';
+import { discover } from './discover.operation';
 import { dispatch } from './dispatch.operation';
 import { handOff } from './hand-off.operation';
+import { heartbeat } from './heartbeat.operation';
+import { invoke } from './invoke.operation';
+import { register } from './register.operation';
+import { retry } from './retry.operation';
+import { runs } from './runs.operation';
 
-const operations = [dispatch, handOff];
+const operations = [dispatch, checkOut, discover, handOff, heartbeat, invoke, register, retry, runs];
 
 export class AgentLoopAgent implements INodeType {
 	description: INodeTypeDescription = {
@@ -20,7 +27,8 @@ export class AgentLoopAgent implements INodeType {
 		group: ['transform'],
 		version: 1,
 		subtitle: '={{"Agent: " + $parameter["operation"]}}',
-		description: 'Send Claude Code, Codex or another coding agent to implement or review a card',
+		description:
+			'Send Claude Code, Codex or another coding agent to a card or a task, and keep the registry of agents',
 		defaults: { name: 'Agent Loop Agent' },
 		usableAsTool: true,
 		inputs: [NodeConnectionTypes.Main],

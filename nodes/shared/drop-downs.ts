@@ -1,5 +1,6 @@
 import { basename } from 'node:path';
 import type { ILoadOptionsFunctions, INodePropertyOptions } from 'n8n-workflow';
+import { readProfiles } from '../../core/agents/profiles';
 import { allowedRepo, listedFolders } from '../../core/config/allowed-repos';
 import { listTasks } from '../../core/loop/tasks';
 import { nodeError } from './error';
@@ -35,6 +36,16 @@ async function cards(node: ILoadOptionsFunctions): Promise<Choices> {
 		.map(({ id, title, state }) => ({ name: `${id} ${title}`, value: id, description: state }));
 }
 
+function agents(node: ILoadOptionsFunctions): Choices {
+	const folder = String(node.getCurrentNodeParameter('repository') ?? '');
+	if (!folder && listedFolders().length > 1) return [];
+	return readProfiles(allowedRepo(folder)).profiles.map(({ id, status, capabilities }) => ({
+		name: id,
+		value: id,
+		description: [status, ...capabilities].join(', '),
+	}));
+}
+
 /** What fills the drop-downs. A field names one of these as its `loadOptionsMethod`. */
 export const loadOptions = {
 	repositories: dropDown(() => [
@@ -45,6 +56,7 @@ export const loadOptions = {
 		whenEmpty('All Listed Repositories', 'Every repository in AGENT_LOOP_REPOS'),
 		...repositories(),
 	]),
+	agents: dropDown(agents),
 	cards: dropDown(cards),
 	cardsOrInput: dropDown(async (node) => [
 		whenEmpty('From the Input Item', 'Its "card" field'),

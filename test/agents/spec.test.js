@@ -53,9 +53,9 @@ test('an agent is found by its id or its file name, whatever else is broken', ()
 });
 
 test.each([
-	['command: node agent.js', 'command must be array'],
+	['command: 3', 'command must be array,string'],
 	['timeout_seconds: -1', 'timeout_seconds must be > 0'],
-	['- a list', 'it must hold keys and values'],
+	['- a list', 'it holds no keys'],
 	['owner: @sam', 'reserved character'],
 ])('a file with `%s` is refused by name', (text, cause) => {
 	expect(() => loadAgent(withAgents({ 'codex.yaml': text }), 'codex')).toThrow(
