@@ -1,9 +1,10 @@
 import { type Command, InvalidArgumentError } from 'commander';
 import { readText } from '../../core/files/text';
+import { distill } from '../../core/loop/distill/distill';
 import { forgetMemory, importMemories, listMemories } from '../../core/loop/memories';
 import { DEFAULT_LIMIT, recall, type Recalled } from '../../core/loop/recall';
 import { columns } from '../columns';
-import { action, defineCommand } from '../command';
+import { action, collect, defineCommand } from '../command';
 
 const LARGEST_FILE = 100 * 1024 * 1024;
 
@@ -50,9 +51,36 @@ function registerRecall(memory: Command): void {
 		);
 }
 
+function registerDistill(memory: Command): void {
+	defineCommand(memory, 'distill', 'make records of what sessions, conversations and finished cards teach')
+		.option(
+			'--source <kind-or-path>',
+			'sessions, conversations, workspaces, claude-code, codex, or a file or folder; repeatable',
+			collect,
+		)
+		.option('--since <date>', 'leave out sources that last changed before this')
+		.action(
+			action<{ source?: string[]; since?: string }>(async ({ repo, options }) => {
+				const stop = new AbortController();
+				for (const name of ['SIGINT', 'SIGTERM']) process.once(name, () => stop.abort());
+				const distilled = await distill(repo, {
+					sources: options.source,
+					since: options.since,
+					signal: stop.signal,
+				});
+				const skips = distilled.skipped.map(({ source, reason }) => `${source}: ${reason}`);
+				return {
+					json: distilled,
+					text: [...skips, `Records written: ${distilled.written.join(', ') || 'none'}`].join('\n'),
+				};
+			}),
+		);
+}
+
 export function registerMemory(program: Command): Command {
 	const memory = program.command('memory').description('keep and search what later cards should know');
 	registerRecall(memory);
+	registerDistill(memory);
 	defineCommand(memory, 'import <file>', 'make a record of each line of a JSON Lines file').action(
 		action(async ({ repo, args: [file] }) => {
 			const imported = await importMemories(repo, readText(file, LARGEST_FILE), file);

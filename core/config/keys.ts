@@ -7,6 +7,7 @@ export interface Config {
 	fallback_implementer?: string;
 	fallback_reviewer?: string;
 	arbiter?: string;
+	curator?: string;
 	coordinator?: string;
 	target?: string;
 	remote?: string;
@@ -83,6 +84,7 @@ export const CONFIG_SCHEMA = {
 		fallback_implementer: text,
 		fallback_reviewer: text,
 		arbiter: text,
+		curator: text,
 		coordinator: text,
 		target: gitName,
 		remote: gitName,

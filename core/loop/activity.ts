@@ -2,6 +2,7 @@ import { basename, dirname, join } from 'node:path';
 import type { Repo } from '../config/repo';
 import { namesIn } from '../files/json';
 import { isLocked } from '../files/lock';
+import { distillLock, dueDistill } from './distill/in-loop';
 import { cardLock } from './due';
 import { problemsOf } from './problems';
 import { schedule } from './schedule';
@@ -15,6 +16,7 @@ export interface Activity {
 }
 
 function isStepRunning(repo: Repo): boolean {
+	if (isLocked(distillLock(repo))) return true;
 	const prefix = cardLock(repo, '');
 	const locks = dirname(prefix);
 	return namesIn(locks).some((name) => join(locks, name).startsWith(prefix) && isLocked(join(locks, name)));
@@ -27,7 +29,11 @@ export async function boardActivity(repo: Repo): Promise<Activity> {
 	const { entries, problems, strays } = survey;
 	const { due, whyNot } = schedule(survey);
 	const busy =
-		wasRunning || due.size > 0 || entries.some(({ wait }) => wait?.isSettling) || isStepRunning(repo);
+		wasRunning ||
+		due.size > 0 ||
+		dueDistill(survey, due) !== undefined ||
+		entries.some(({ wait }) => wait?.isSettling) ||
+		isStepRunning(repo);
 	const waiting = busy
 		? []
 		: entries.flatMap((entry) => whyNot(entry).map((reason) => ({ card: entry.card.id, reason })));

@@ -1,5 +1,6 @@
 import { lockPath, type Repo } from '../config/repo';
 import { idKey } from '../records/ids';
+import { dueDistill } from './distill/in-loop';
 import { type Route, ROUTE_OF, type Step } from './next-step';
 import { schedule } from './schedule';
 import { type Entry, findEntry, takeSurvey } from './survey';
@@ -10,7 +11,7 @@ export interface DueStep {
 	card: string;
 	title: string;
 	workspace: string | null;
-	step: Step;
+	step: Step | 'distill';
 	route: Route;
 }
 
@@ -29,12 +30,19 @@ export function describeDue(repo: Repo, { card, state }: Entry, step: Step): Due
 }
 
 export async function dueSteps(repo: Repo): Promise<DueStep[]> {
-	return [...schedule(await takeSurvey(repo)).due].map(([entry, step]) => describeDue(repo, entry, step));
+	const survey = await takeSurvey(repo);
+	const { due } = schedule(survey);
+	return [...due]
+		.map(([entry, step]) => describeDue(repo, entry, step))
+		.concat(dueDistill(survey, due) ?? []);
 }
 
 export async function dueStep(repo: Repo, id: string): Promise<DueStep | undefined> {
 	const survey = await takeSurvey(repo);
 	const entry = findEntry(survey, id);
-	const step = entry && schedule(survey).due.get(entry);
-	return step && describeDue(repo, entry, step);
+	const { due } = schedule(survey);
+	const step = entry && due.get(entry);
+	if (step) return describeDue(repo, entry, step);
+	const distill = dueDistill(survey, due);
+	return distill && idKey(distill.card) === idKey(id) ? distill : undefined;
 }

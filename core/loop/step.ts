@@ -14,6 +14,7 @@ import {
 	type StepOptions,
 	update,
 } from './context';
+import { keepFreshLessons, runDistillStep } from './distill/in-loop';
 import { cardLock, describeDue, type DueStep } from './due';
 import { configKey, placeHold } from './holds';
 import { type Route, ROUTE_OF, type Step } from './next-step';
@@ -52,6 +53,7 @@ async function perform(
 	options: StepOptions,
 ): Promise<Outcome | undefined> {
 	if (step === 'claim') return await claim(survey, entry, options);
+	if (step === 'develop') await keepFreshLessons(survey);
 	const context = contextFor(survey, entry, entry.state!, options);
 	if (context.state.waiting) update(context, { waiting: undefined });
 	return await STEPS[step](context);
@@ -101,6 +103,7 @@ export function runStep(
 	routes: Route[],
 	options: StepOptions = {},
 ): Promise<StepResult | undefined> {
+	if (routes.every((route) => route === 'distill')) return runDistillStep(repo, id, options);
 	return withLockIfFree(cardLock(repo, id), async () => {
 		const survey = await takeSurvey(repo);
 		const entry = survey.entries.find(({ card }) => idKey(card.id) === idKey(id));

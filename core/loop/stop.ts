@@ -2,6 +2,7 @@ import { lockPath, type Repo } from '../config/repo';
 import { LoopError } from '../files/error';
 import { isLocked, withLock } from '../files/lock';
 import { LOOP } from '../workspace/state';
+import { stopDistill } from './distill/in-loop';
 import { cardLock } from './due';
 import { ownerOf } from './facts';
 import { newWorkspace } from './open-workspace';
@@ -35,6 +36,7 @@ function runningCards({ repo, entries, strays }: Survey): string[] {
 /** Stops one card, or every running one. Each then waits for a person, with its work kept. */
 export async function stopCards(repo: Repo, id?: string): Promise<{ stopped: string[] }> {
 	if (id) return { stopped: [(await takeOver(repo, id, park)).id] };
+	stopDistill(repo);
 	const running = runningCards(await takeSurvey(repo));
 	const ends = await Promise.allSettled(running.map((card) => takeOver(repo, card, park)));
 	for (const end of ends) {

@@ -8,13 +8,13 @@ import { isLocked } from '../files/lock';
 import { watchFolders } from '../files/watch-folders';
 import { idKey } from '../records/ids';
 import { openFolder } from '../workspace/store';
+import { distillLock, dueDistill, giveUpDistill } from './distill/in-loop';
 import { cardLock, describeDue, type DueStep } from './due';
 import { holdsFolder, recheckHolds } from './holds';
-import type { Step } from './next-step';
-import { schedule } from './schedule';
+import { type Schedule, schedule } from './schedule';
 import { warnOfSilence } from './silence';
 import { markStuck, MOST_IDLE_EXECUTIONS } from './stuck';
-import { type Entry, type Survey, takeSurvey } from './survey';
+import { type Survey, takeSurvey } from './survey';
 import { upkeep } from './upkeep';
 
 export interface WatchOptions {
@@ -23,6 +23,15 @@ export interface WatchOptions {
 	onDue(step: DueStep): Promise<void>;
 	/** Called once for each problem. The watch goes on. */
 	onProblem(error: LoopError): void;
+}
+
+/** A due step, and how to tell that executions leave it as it is. */
+interface Emission {
+	key: string;
+	item: DueStep;
+	lock: string;
+	mark: string;
+	giveUp(): Promise<void> | void;
 }
 
 const SOON_MS = 1000;
@@ -43,6 +52,23 @@ function foldersToWatch(repo: Repo): string[] {
 		...branches,
 		...namesIn(openFolder(repo)).map((name) => join(repo.workspaces, basename(name, '.json'))),
 	];
+}
+
+function emissionsFor(survey: Survey, due: Schedule['due']): Emission[] {
+	const { repo } = survey;
+	const steps = [...due].map(
+		([entry, step]): Emission => ({
+			key: idKey(entry.card.id),
+			item: describeDue(repo, entry, step),
+			lock: cardLock(repo, entry.card.id),
+			mark: digest(step, entry.state?.revision, entry.head, entry.file.file),
+			giveUp: () => markStuck(repo, entry.card.id, step),
+		}),
+	);
+	const item = dueDistill(survey, due);
+	if (!item) return steps;
+	const lock = distillLock(repo);
+	return [...steps, { key: lock, item, lock, mark: item.workspace, giveUp: () => giveUpDistill(repo, item) }];
 }
 
 /** Looks at one repository whenever it may have changed, and keeps one execution in flight for each due card. */
@@ -106,29 +132,28 @@ class BoardWatch {
 	private async actOn(survey: Survey): Promise<void> {
 		const { entries, holds } = survey;
 		const { due } = schedule(survey);
-		const dueKeys = new Set([...due.keys()].map(({ card }) => idKey(card.id)));
+		const emissions = emissionsFor(survey, due);
+		const dueKeys = new Set(emissions.map(({ key }) => key));
 		for (const key of this.tries.keys()) if (!dueKeys.has(key)) this.tries.delete(key);
-		for (const [entry, step] of due) await this.emit(survey, entry, step);
+		for (const emission of emissions) await this.emit(emission);
 		if (entries.some(({ wait }) => wait?.isBrief)) this.lookIn(SOON_MS);
 		for (const { until } of holds) if (until) this.lookIn(Math.max(until - Date.now(), 0));
 		await warnOfSilence(survey);
 		if (due.size === 0) await this.keepUp(survey);
 	}
 
-	private async emit({ repo }: Survey, entry: Entry, step: Step): Promise<void> {
-		const { id } = entry.card;
-		const key = idKey(id);
+	private async emit({ key, item, lock, mark, giveUp }: Emission): Promise<void> {
 		if (this.isClosed || this.inFlight.has(key)) return;
 		// Another process is at it. If that one dies, no file event tells us.
-		if (isLocked(cardLock(repo, id))) return this.lookIn(SOON_MS);
-		const mark = digest(step, entry.state?.revision, entry.head, entry.file.file);
+		if (isLocked(lock)) return this.lookIn(SOON_MS);
 		const earlier = this.tries.get(key);
 		const count = earlier?.mark === mark ? earlier.count : 0;
 		if (earlier && count > 0 && Date.now() < earlier.notBefore)
 			return this.lookIn(earlier.notBefore - Date.now());
 		if (count >= MOST_IDLE_EXECUTIONS) {
 			this.tries.delete(key);
-			return await markStuck(repo, id, step);
+			await giveUp();
+			return this.lookIn(0);
 		}
 		this.inFlight.add(key);
 		const settle = () => {
@@ -136,7 +161,7 @@ class BoardWatch {
 			this.inFlight.delete(key);
 			this.lookIn(0);
 		};
-		this.options.onDue(describeDue(repo, entry, step)).then(settle, settle);
+		this.options.onDue(item).then(settle, settle);
 	}
 }
 

@@ -4,8 +4,10 @@ import {
 	type INodeTypeDescription,
 	NodeConnectionTypes,
 } from 'n8n-workflow';
+import { agentCredentials } from '../shared/credentials';
 import { loadOptions } from '../shared/drop-downs';
 import { operationFields, runOperation } from '../shared/operation';
+import { distill } from './distill.operation';
 import { forget } from './forget.operation';
 import { importRecords } from './import.operation';
 import { list } from './list.operation';
@@ -15,7 +17,17 @@ import { getRecord } from './get-record.operation';
 import { listRecords } from './list-records.operation';
 import { updateRecord } from './update-record.operation';
 
-const operations = [recall, importRecords, list, forget, addRecord, updateRecord, listRecords, getRecord];
+const operations = [
+	recall,
+	distill,
+	importRecords,
+	list,
+	forget,
+	addRecord,
+	updateRecord,
+	listRecords,
+	getRecord,
+];
 
 export class AgentLoopMemory implements INodeType {
 	description: INodeTypeDescription = {
@@ -38,6 +50,7 @@ export class AgentLoopMemory implements INodeType {
 			},
 		],
 		outputs: [NodeConnectionTypes.Main],
+		credentials: agentCredentials(operations),
 		properties: operationFields(operations),
 	};
 

@@ -346,7 +346,7 @@ describe('teams', () => {
 		mateCommits('late');
 		project.hook('commit-msg', `env -u GIT_DIR -u GIT_INDEX_FILE git -C ${mate} push --quiet`);
 		const results = await project.drain();
-		expect(results.map(({ outcome }) => outcome)).toEqual(['target-moved', 'merged', 'done']);
+		expect(results.map(({ outcome }) => outcome)).toEqual(['target-moved', 'merged', 'done', 'distilled']);
 		expect(gitIn(remote, 'log', '--format=%s', 'main').split('\n').slice(1)).toEqual([
 			'late',
 			'early',

@@ -26,7 +26,9 @@ describe('a card that is reworked, fails review and is fixed', () => {
 
 	test('takes one execution for each step, and calls no agent needlessly', () => {
 		const steps = project.events().flatMap(({ type, step }) => (step && type !== 'started' ? step : []));
-		expect(steps.join(' ')).toBe('claim develop verify fix verify review fix verify review merge archive');
+		expect(steps.join(' ')).toBe(
+			'claim develop verify fix verify review fix verify review merge archive distill',
+		);
 		expect(executions).toHaveLength(steps.length);
 		expect(project.steps()).toEqual(['develop', 'fix', 'review', 'fix', 'review']);
 	});

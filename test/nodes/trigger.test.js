@@ -15,6 +15,7 @@ test('the shipped workflow lands a card, one execution and one node for each ste
 		['success', 'Review the change', 'review'],
 		['success', 'Merge the card', 'merge'],
 		['success', 'Archive the card', 'archive'],
+		['success', 'Keep the lessons', 'distill'],
 	]);
 	expect(problems).toEqual([]);
 	expect(project.landed()).toEqual(['T-001']);

@@ -10,6 +10,7 @@ import { archiveName, citedDecisions, decisionsOf, renderArchivePage } from '../
 import { checksFor } from '../../workspace/checks';
 import { forgetOpenState } from '../../workspace/store';
 import { announce, type Outcome, type StepContext, update } from '../context';
+import { markPending } from '../distill/pending';
 import { recoverLanding } from '../land';
 import { retireReplaced } from '../retire';
 import { noteClosed, noteDecisions, refreshViews } from '../views';
@@ -39,6 +40,7 @@ export async function archive(context: StepContext): Promise<Outcome> {
 		if (!(await checkoutOf(repo.root, state.branch))) await deleteBranch(repo.root, state.branch, head);
 		noteDecisions(repo, state, decisions);
 		noteClosed(repo, state);
+		markPending(repo, state);
 		retireReplaced(context.survey, state.card);
 		if (entry.file.place !== 'done') moveToDone(repo, entry.file, card);
 		await refreshViews(repo);

@@ -1,0 +1,51 @@
+import { existsSync, realpathSync, statSync } from 'node:fs';
+import { basename, dirname, join, resolve } from 'node:path';
+import type { Repo } from '../../config/repo';
+import { ifPresent, LoopError } from '../../files/error';
+import { filesUnder } from './files-under';
+import type { Lead } from './source';
+import { isTalkFile, readTalk, talksIn } from './talks';
+import { claudeLogs, codexLogs, isWithin, readTranscript } from './transcripts';
+import { finishedWorkspace, finishedWorkspaces } from './workspaces';
+
+const KINDS: Record<string, (repo: Repo) => Lead[]> = {
+	sessions: (repo) => talksIn(repo, 'sessions'),
+	conversations: (repo) => talksIn(repo, 'conversations'),
+	workspaces: finishedWorkspaces,
+	'claude-code': claudeLogs,
+	codex: codexLogs,
+	transcripts: (repo) => [...claudeLogs(repo), ...codexLogs(repo)],
+};
+
+/** The CLIs' logs are a person's own, so they are read only when asked for. */
+export const USUAL_KINDS = ['sessions', 'conversations', 'workspaces'];
+
+function leadsAt(repo: Repo, path: string): Lead[] {
+	if (path === repo.workspaces) return finishedWorkspaces(repo);
+	if (dirname(path) === repo.workspaces) return [finishedWorkspace(repo, basename(path))];
+	const kind = USUAL_KINDS.find((name) => path === join(repo.agentHome, name));
+	if (kind) return KINDS[kind](repo);
+	if (existsSync(join(path, 'turns'))) return [{ name: path, read: () => readTalk(repo, path) }];
+	const files = statSync(path).isFile()
+		? [path]
+		: filesUnder(path).filter(
+				(file) => file.endsWith('.jsonl') || (/\.(ya?ml|json)$/.test(file) && isTalkFile(file)),
+			);
+	return files.map((file) => ({
+		name: file,
+		read: () => (isTalkFile(file) ? readTalk(repo, file) : readTranscript(file)),
+	}));
+}
+
+/** `wanted` is a kind of source or a path. With `isConfined`, a path must lie in the project. */
+export function leadsFor(repo: Repo, wanted: string, isConfined: boolean): Lead[] {
+	if (Object.hasOwn(KINDS, wanted)) return KINDS[wanted](repo);
+	const given = isConfined || !existsSync(wanted) ? resolve(repo.root, wanted) : wanted;
+	const path = ifPresent(() => realpathSync(given));
+	if (path && (!isConfined || isWithin(repo.root, path))) return leadsAt(repo, path);
+	throw new LoopError(
+		'bad-source',
+		`"${wanted}" is neither a kind of source nor a file or folder${isConfined ? ` in ${repo.root}` : ''}`,
+		`Give a path, or one of ${Object.keys(KINDS).join(', ')}.`,
+	);
+}

@@ -1,0 +1,61 @@
+import { parseObject } from '../../agents/adapter';
+import { MEMORY_TYPES, type MemoryDraft } from '../../memory/record';
+import { isObject, type Source } from './source';
+
+const text = { type: 'string' };
+const texts = { type: 'array', items: text };
+
+export const PROPOSALS_SCHEMA = {
+	type: 'object',
+	required: ['records'],
+	properties: {
+		records: {
+			type: 'array',
+			items: {
+				type: 'object',
+				required: ['type', 'title', 'text'],
+				properties: {
+					type: { ...text, enum: MEMORY_TYPES },
+					title: text,
+					text,
+					files: texts,
+					supersedes: texts,
+				},
+			},
+		},
+	},
+};
+
+function listIn(answer: unknown): unknown[] | undefined {
+	const list = isObject(answer) ? (answer.records ?? answer.memories) : answer;
+	return Array.isArray(list) ? list : undefined;
+}
+
+/** The proposals in an answer, or in the JSON that its prose holds. Undefined if there is no list of them. */
+export function proposalsIn(answer: unknown, prose: string): unknown[] | undefined {
+	const between = (open: string, close: string) =>
+		prose.slice(prose.indexOf(open), prose.lastIndexOf(close) + 1);
+	const bareList = listIn(parseObject(`{"records":${between('[', ']')}}`));
+	return (
+		listIn(answer) ??
+		listIn(parseObject(between('{', '}'))) ??
+		(bareList?.length && bareList.every(isObject) ? bareList : undefined)
+	);
+}
+
+/** Takes only the fields that are a curator's to give. The store checks them. */
+export function draftFrom(proposal: unknown, source: Source): MemoryDraft {
+	const given = isObject(proposal) ? proposal : {};
+	const asList = (value: unknown) => (typeof value === 'string' ? [value] : value);
+	const files = asList(given.files);
+	return {
+		type: typeof given.type === 'string' ? given.type.trim().toLowerCase() : given.type,
+		title: given.title,
+		text: given.text ?? given.content ?? given.body,
+		tags: asList(given.tags),
+		files: Array.isArray(files) && files.length === 0 ? source.files : (files ?? source.files),
+		supersedes: asList(given.supersedes),
+		source: source.name,
+		date: new Date(source.changedAt || Date.now()).toISOString().slice(0, 10),
+	} as MemoryDraft;
+}

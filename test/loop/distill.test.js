@@ -1,0 +1,77 @@
+const { boardActivity } = require('../../dist/core/loop/activity');
+const { dueSteps } = require('../../dist/core/loop/due');
+const { listMemories } = require('../../dist/core/loop/memories');
+const { pauseBoard, resumeBoard } = require('../../dist/core/loop/pause');
+const { stopCards } = require('../../dist/core/loop/stop');
+const { readInbox } = require('../../dist/core/records/inbox');
+const { until } = require('../support/folders');
+const { makeProject } = require('../support/project');
+const { runUntilIdle, shippedWorkflow } = require('../support/workflow');
+
+const recordsOf = async ({ repo }) => (await listMemories(repo)).records;
+
+test('with no curator, a card gets the lessons of one that has only just landed', async () => {
+	const project = await makeProject({
+		cards: { 'T-001': { whitelist: ['invoice.js'], commands: ['test -f invoice.js'] } },
+		implementer: ({ step, write }) => {
+			write({ 'invoice.js': `${step} ${Date.now()}` });
+			return { summary: step === 'fix' ? 'Use integers' : 'Add totals', decisions: ['Totals include tax'] };
+		},
+		reviewer: ({ nth }) =>
+			nth === 1
+				? { verdict: 'fail', summary: 'Inexact', findings: ['Floats lose cents'] }
+				: { verdict: 'pass', summary: 'Sound', findings: [] },
+	});
+	await project.drain({ stopAt: ['distill'] });
+	project.card('T-002', { whitelist: ['invoice.js'], commands: ['test -f invoice.js'] });
+	await project.drain({ stopAt: ['distill', 'verify'] });
+	expect(project.calls().at(-1).prompt).toContain('A review found: Floats lose cents');
+
+	await project.drain({ only: 'T-001' });
+	const cited = { source: 'workspace ws001 (T-001)', files: ['invoice.js'] };
+	expect(await recordsOf(project)).toMatchObject([
+		{ ...cited, text: 'A review found: Floats lose cents\nThe fix: Use integers' },
+		{ ...cited, text: 'Totals include tax' },
+	]);
+});
+
+test('a curator waits for a pause, holds up no card, and ends when all is stopped', async () => {
+	const project = await makeProject({ cards: { 'T-001': {} }, config: { curator: 'curator', parallel: 1 } });
+	project.agent('curator', ({ waitFor }) => waitFor('never'));
+	await project.drain({ stopAt: ['distill'] });
+	expect(await boardActivity(project.repo)).toMatchObject({ busy: true, allDone: true });
+	await pauseBoard(project.repo);
+	expect(await dueSteps(project.repo)).toEqual([]);
+	await resumeBoard(project.repo);
+
+	const distilling = project.drain({ only: 'T-001' });
+	await until(() => project.steps().includes('distill'));
+	project.card('T-002', { dependsOn: ['T-001'] });
+	await project.drain({ only: 'T-002' });
+	expect(project.landed()).toEqual(['T-001', 'T-002']);
+	await stopCards(project.repo);
+	expect(await distilling).toMatchObject([{ outcome: 'not-distilled' }]);
+});
+
+test('a failing curator is tried once and told once, and the command makes up for it', async () => {
+	const project = await makeProject({ cards: { 'T-001': {} }, config: { curator: 'curator' } });
+	project.agent('curator', () => 'Junk');
+	await runUntilIdle(project.root);
+	expect(project.steps()).toEqual(['develop', 'review', 'distill']);
+	expect(readInbox(project.repo).messages).toHaveLength(1);
+	expect(await boardActivity(project.repo)).toEqual({ busy: false, allDone: true, waiting: [] });
+
+	project.agent('curator', () => ({ records: [{ type: 'episodic', text: 'T-001 went well' }] }));
+	await project.cli('memory', 'distill', '--source', 'workspaces');
+	expect(await recordsOf(project)).toMatchObject([{ text: 'T-001 went well', files: ['T-001.txt'] }]);
+});
+
+test('an unwired distill output is given up, with one notice for all cards', async () => {
+	const project = await makeProject({ cards: { 'T-001': {}, 'T-002': {} } });
+	const workflow = structuredClone(shippedWorkflow);
+	workflow.connections['Route by next step'].main[6] = [];
+	await runUntilIdle(project.root, { workflow });
+	expect(project.events('not-distilled')).toHaveLength(1);
+	expect(project.events('escalated')).toEqual([]);
+	expect(await boardActivity(project.repo)).toMatchObject({ busy: false, allDone: true });
+});
