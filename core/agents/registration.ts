@@ -7,6 +7,7 @@ import { editText } from '../files/text';
 import { writeOnce } from '../files/write';
 import { maskSecrets } from '../process/secrets';
 import { now } from '../records/time';
+import { readProfiles } from './profiles';
 import { LARGEST_REGISTRY, readRegistry, type Registered, registryFile, withoutEmpty } from './registry';
 
 export const CHECK_OUT_STATES = ['completed', 'failed', 'paused', 'handed_off', 'expired'] as const;
@@ -89,10 +90,10 @@ export async function registerAgent(repo: Repo, { agent_id: id, external = {}, .
 		throw new LoopError('secret', `${id} was not registered: one of its fields holds a secret`, advice);
 	}
 	const how = withoutEmpty(external);
-	const changesTo = (before?: Registered) => ({
+	const changesTo = () => ({
 		schema_version: 1,
 		...fields,
-		role: fields.role ?? before?.role ?? 'implementer',
+		role: fields.role ?? readProfiles(repo).profiles.find((known) => known.id === id)?.role ?? 'implementer',
 		external: Object.keys(how).length > 0 ? how : undefined,
 		status: 'running',
 		started_at: now(),

@@ -125,3 +125,8 @@ test('a card waits for an agent with its capability, and keeps the one chosen at
 	expect(project.calls()[0].agent).toBe('dba');
 	expect(project.landed()).toEqual(['T-001']);
 });
+
+test("registering keeps the role that an agent's file gives", async () => {
+	const repo = withAgents({ 'external/a.yaml': 'role: reviewer' });
+	expect((await registerAgent(repo, { agent_id: 'a' })).agent.role).toBe('reviewer');
+});
