@@ -27,6 +27,7 @@ import {
 } from '../records/runs';
 import { recordUsage } from './budget';
 import { keepChanges, readScratch, removeScratch } from './invoke-scratch';
+import { recordRun } from './run-history';
 
 /** `invocation.json` in the run's folder: enough to finish the run, or to repeat it. */
 export interface Invocation {
@@ -146,6 +147,7 @@ export async function endInvocation(repo: Repo, runId: string, invocation: Invoc
 	const holdsWork = !readRunEnd(repo, runId) && (await writeEnd(repo, runId, invocation, cause));
 	const end = readRunEnd<RunEnd>(repo, runId)!;
 	markDone(repo, runId);
+	await recordRun(repo, runId, invocation.task);
 	tellParent(repo, runId, invocation, end);
 	removeFile(join(openInvocations(repo), runId));
 	const scratch = readScratch(repo, runId);

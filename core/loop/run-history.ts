@@ -4,6 +4,7 @@ import type { AgentOutcome } from '../agents/request';
 import { isGeneral } from '../config/config';
 import type { Repo } from '../config/repo';
 import { ifPresent, LoopError } from '../files/error';
+import { readJson } from '../files/json';
 import { writeOnce } from '../files/write';
 import { type ConversationTurn, recordNamed, type StoredRecord, turnsFolder } from '../records/read-records';
 import { readRun, readRunEnd, runFolder, type RunRecord } from '../records/runs';
@@ -33,13 +34,20 @@ function wordsOf(outcome: AgentOutcome): string {
 /** Gives undefined for a run that is gone, is no agent's, or has not ended. */
 export function readExchange(repo: Repo, runId: string): Exchange | undefined {
 	const run = readRun(repo, runId);
-	const end = readRunEnd<{ outcome?: AgentOutcome; error_message?: string }>(repo, runId);
-	if (!run?.agent || !end) return undefined;
+	const end = readRunEnd<{ outcome?: AgentOutcome; error_message?: string; result?: unknown }>(repo, runId);
+	if (run?.kind !== 'agent' || !run.agent || !end) return undefined;
+	const folder = runFolder(repo, runId);
 	return {
 		run,
 		agent: run.agent,
-		prompt: ifPresent(() => readFileSync(join(runFolder(repo, runId), 'prompt.md'), 'utf8')) ?? '',
-		answer: end.outcome ? wordsOf(end.outcome) : (end.error_message ?? ''),
+		// An agent that is manual, or that never started, got no prompt and left no outcome.
+		prompt:
+			ifPresent(() => readFileSync(join(folder, 'prompt.md'), 'utf8')) ??
+			readJson<{ task: string }>(join(folder, 'invocation.json'))?.task ??
+			'',
+		answer: end.outcome
+			? wordsOf(end.outcome)
+			: (end.error_message ?? JSON.stringify(end.result ?? end, null, 2)),
 		hasFailed: end.error_message !== undefined,
 	};
 }

@@ -1,4 +1,5 @@
 const { handOff } = require('../../dist/core/loop/handoff');
+const { invokeAgent } = require('../../dist/core/loop/invoke');
 const { showRecord } = require('../../dist/core/loop/records');
 const { retryTask } = require('../../dist/core/loop/retry');
 const { listRecords } = require('../../dist/core/records/read-records');
@@ -41,6 +42,21 @@ describe('a card whose implementer gave up', () => {
 		const { record, turns } = showRecord(project.repo, 'conversation', conversation);
 		expect([turns.length, record.fields.handoffs.length]).toEqual([2, 2]);
 		expect(project.read(file)).toContain('Too hard');
+	});
+
+	test.each([
+		['implementer', 'resolved', 'Too hard'],
+		['nobody', 'open', 'There is no agent'],
+	])('invoking %s leaves a session and a conversation', async (agent, status, answer) => {
+		const { runId } = await invokeAgent(project.repo, { agent, task: 'Count the files' });
+		expect(showRecord(project.repo, 'session', `S-${runId}`).record.fields.agent_id).toBe(agent);
+		expect(showRecord(project.repo, 'conversation', `C-${runId}`)).toMatchObject({
+			record: { title: 'Count the files', status },
+			turns: [
+				{ content: expect.stringContaining('Count the files') },
+				{ content: expect.stringContaining(answer) },
+			],
+		});
 	});
 
 	withPublic('its records', () => {
