@@ -1,6 +1,6 @@
 # Read where there is no ai-orch/config.yaml. To set a key, remove the # before it.
 
-# The agent that proposes memory records. Without one, distilling calls no model.
+# The agent that proposes memory records. Sessions and conversations are distilled only if one is set.
 # curator: claude-code
 
 # Seconds that an agent may stay silent.

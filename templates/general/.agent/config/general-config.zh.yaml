@@ -1,6 +1,6 @@
 # 没有 ai-orch/config.yaml 时读取。去掉键前的 # 即生效；与 general-config.yaml 重复的键以本文件为准。
 
-# 提议记忆记录的 agent。不设则蒸馏时不调用模型。
+# 提议记忆记录的 agent。设了它才能蒸馏会话和对话。
 # curator: claude-code
 
 # agent 最多可以沉默多少秒。
