@@ -25,6 +25,7 @@ export function describeCard(card: Card): string {
 		...field('Priority', card.priority ? [card.priority] : []),
 		...field('Depends on', card.dependsOn),
 		...field('Files', card.whitelist),
+		...field('Except', card.excluded ?? []),
 		...field('Commands', card.commands),
 		...field('Waits', card.blockedBy),
 	])}`;

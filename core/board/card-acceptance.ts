@@ -51,6 +51,18 @@ function shellCommands(script: string): string[] {
 	return commands;
 }
 
+const SETS_UP_SHELL = /^(?:(?:cd|pushd|export|unset|source|\.) [^;&|\n]*|popd|\w+=(?:"[^"]*"|'[^']*'|\S*))$/;
+
+/** Each line runs in a shell of its own, so it must repeat what the lines above did to theirs. */
+function withPreludes(lines: string[]): AcceptanceCommand[] {
+	let prelude: string[] = [];
+	return lines.map((command) => {
+		const read = { command, expect: [], ...(prelude.length > 0 && { prelude }) };
+		if (SETS_UP_SHELL.test(command)) prelude = [...prelude.slice(-50), command];
+		return read;
+	});
+}
+
 function fenceCommands({ text, info = '' }: Entry): string[] | undefined {
 	const [language, mode] = info.split(/\s+/);
 	if (SHELLS.test(language) && mode === 'script') return [text];
@@ -92,7 +104,7 @@ export function acceptanceOf(entries: Entry[]): { acceptance: AcceptanceCommand[
 	for (const entry of entries) {
 		const lines = entry.form === 'fence' ? fenceCommands(entry) : undefined;
 		const item = entry.form === 'text' || entry.form === 'row' ? itemCommand(asItem(entry)) : undefined;
-		for (const command of lines ?? []) acceptance.push({ command, expect: [] });
+		acceptance.push(...withPreludes(lines ?? []));
 		if (item) acceptance.push({ command: item.command, expect: item.expect });
 		if (lines || (item && !item.needsJudge)) continue;
 		const isTemplate =

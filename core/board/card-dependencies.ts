@@ -12,7 +12,7 @@ const MENTION = new RegExp(
 );
 const NONE = /^(?:none|no\b|nothing|n\/a|无|無|暂无|没有)(?!\s*\/)/i;
 const UNRELATED =
-	/\b(?:not|independent|parallel|blocks|unblocks|see|related|before)\b|不依赖|无关|并行|参[见考]|被/i;
+	/\b(?:not|independent|parallel|blocks|unblocks|see|related|before)\b|不依赖|无依赖|无关|并行|参[见考]|被/i;
 
 const prefixOf = (id: string) => /^\D*/.exec(id)![0].toLowerCase();
 

@@ -37,7 +37,7 @@ function barePath(word: string, isAlone: boolean): string | undefined {
 		.replace(/[／＊．＿－]/g, (wide) => wide.normalize('NFKC'))
 		.replace(/^\*\*(\w.*[^/*])\*\*$|^["'“‘「](.*)["'”’」]$/, '$1$2')
 		.replace(/\\(?=_)|\\(?=\*\\\*)|(?<=\\\*)\\(?=\*)/g, '')
-		.replace(/(?<=[\w/*])[.:!]$/, '');
+		.replace(/(?<=\.\w{1,10}):\d+(?:-\d+)?$|(?<=[\w/*])[.:!]$/, '');
 	if (path.length > 500 || isUnfilled(path) || /^(?:e\.g|i\.e|etc|and\/or|\/|\d+(\.\d+)*)$|:\/\//i.test(path))
 		return undefined;
 	if (!/^!?[\p{L}\p{N}\p{M}_.*/\\@[\](){}+~$%?,=-]+$/u.test(path)) return undefined;
@@ -95,11 +95,15 @@ function leadingPaths(clause: Phrase[], mayBePlain: boolean): Leading {
 	return { paths, rest: '' };
 }
 
+/** Words after a path that still mean all of it. */
+const WHOLE_PATH =
+	/^(?:[以之除]?外|(?:目录|文件夹?)?(?:[下中里内]面?的?(?:所有|任何|全部|一切)?的?(?:文件|内容|代码))?|(?:folder|directory|files?)(?: at all)?|at all|in any way|[—–#-].*)$/s;
+
 /** Only a clause that is nothing but paths excludes them: "do not change the API of a.ts" leaves the file open. */
 function purePaths(text: string): string[] {
 	return clauses(text.replace(/^[\s*_]{0,4}[:：]/, '')).flatMap((clause) => {
 		const { paths, rest } = leadingPaths(clause, false);
-		return /^(?:[以之除]?外|目录|文件夹?|folder|directory|[—–#-].*)?$/s.test(rest)
+		return WHOLE_PATH.test(rest)
 			? paths.filter((path) => looksLikePath(path) && /[\p{L}\p{N}]/u.test(path))
 			: [];
 	});
@@ -115,6 +119,9 @@ function splitAtBan(text: string): [string, string | undefined] {
 }
 
 function readLine(line: string, into: Paths): void {
+	// "Add: a.js; change: b.js" is two lines in one.
+	const parts = line.split(/[;；]\s*(?=[\p{L} ]{1,12}[:：])(?![^(（]{0,600}[)）])/u);
+	if (parts.length > 1) return parts.forEach((part) => readLine(part, into));
 	const [open, banned] = splitAtBan(line);
 	// "Tests: a, b" groups paths under a word of the writer's own.
 	const listed = open.replace(/^[\p{L}\p{N} *_-]{1,40}[:：](?:\*\*(?=\s))?(?=.*[/.*`])/su, (label) =>
@@ -134,7 +141,9 @@ function readLine(line: string, into: Paths): void {
 			isBanned ||
 			bans.some(
 				([before, after]) =>
-					after !== undefined && NO_OBJECT.test(after) && !/\w{3} \w|其[他它余]/.test(before),
+					after !== undefined &&
+					NO_OBJECT.test(after) &&
+					!/\w{3} \w|其[他它余]/.test(before.replace(/^(?:owned|changed|edited) by \S+/i, '')),
 			);
 		for (const path of paths) {
 			if (path.startsWith('!')) into.excluded.push(path.slice(1));
@@ -162,8 +171,8 @@ export function whitelistPaths(entries: Entry[]): Paths {
 				lineOf({ ...entry, text: `${file} ${verdicts.map((note) => `（${note}）`).join('')}` }),
 				paths,
 			);
-		} else if (/^(?:❌|🚫|⛔|~~)/u.test(entry.text))
-			paths.excluded.push(...purePaths(lineOf(entry).replace(/^(?:❌|🚫|⛔)|~~/gu, '')));
+		} else if (/^(?:❌|🚫|⛔|~~)|^[^\s]{1,300}\s*(?:❌|🚫|⛔)$/u.test(entry.text))
+			paths.excluded.push(...purePaths(lineOf(entry).replace(/❌|🚫|⛔|~~/gu, '')));
 		else readLine(lineOf(entry), paths);
 	}
 	return paths;

@@ -58,7 +58,7 @@ const named = vocabulary<Field>({
 		may change, may modify, may edit, may touch, can modify, can edit, 允许, 可改, 修改范围, 改动范围, 文件范围, 写入范围, 文件`,
 	granted: 'granted paths, 追加白名单',
 	forbidden: `forbidden, prohibited, constraints, restrictions, non-goals, do not, don't, don'ts, must not, never,
-		exclude, excluded, except, deny, denylist, blacklist, 禁止, 禁止事项, 约束, 限制, 非目标, 黑名单, 排除, 禁区`,
+		exclude, excluded, except, deny, denylist, blacklist, frozen, protected, 禁止, 禁止事项, 约束, 限制, 非目标, 黑名单, 排除, 禁区`,
 	acceptance: `acceptance, acceptance criteria, acceptance tests, acceptance checks, acceptance checklist, ac, dod,
 		definition of done, done when, done criteria, success criteria, exit criteria, verify, verification, validation,
 		how to verify, checks, commands, command, commands to run, test plan, 验收, 驗收標準, 验证, 验证方式, 验证方法,
@@ -78,7 +78,7 @@ const named = vocabulary<Field>({
 	history: `completion record, completion notes, final summary, implementation notes, comments, history, log, stage log,
 		progress, 进展, 完成记录, 执行记录, 回报格式`,
 	mention: `touches, modified files, files likely to touch, context, reference, references, related, see, see also, read,
-		read first, note, notes, blocks, unblocks, blocking, required by, 涉及文件, 涉及的文件, 参考, 参考文件, 先读, 关联,
+		read first, read for context, for context, for reference, downstream, 下游, note, notes, blocks, unblocks, blocking, required by, 涉及文件, 涉及的文件, 参考, 参考文件, 先读, 关联,
 		注, 注意, 备注, 说明, 被依赖, 阻塞, 后续`,
 });
 
@@ -90,7 +90,8 @@ export const HANDS_OFF = [
 	`${NOT} ${CHANGE}`,
 	String.raw`\b(?:forbidden|prohibited|disallowed|not allowed|off[- ]limits|out[- ]of[- ]scope|read[- ]?only|no changes?(?: to)?|hands off|(?:leave|keep) (?:alone|unchanged|untouched))\b`,
 	'(?:禁止|严禁|不允许|不许|不准|不得|不要|不可以?|不能|请?勿|别|不)(?:修改|改动|更改|触碰|变更|编辑|改|动|碰)',
-	'只读',
+	String.raw`\b(?:(?:reference|context) only|(?:must|should) (?:stay|remain) (?:as (?:it )?is|unchanged|untouched))\b`,
+	'只读|保持不变|保持原样|仅供参考',
 ].join('|');
 
 const FORBIDS = new RegExp(
@@ -106,7 +107,7 @@ const PATTERNS: [Field, RegExp][] = [
 	],
 	[
 		'whitelist',
-		/^(?:files?|paths?)(?:allowed(?:to.{3,12})?|whitelist|allowlist|inscope|(?:to|youmay|thatmay|youcan)(?:(?:createor|create)?(?:change|modify|edit|touch)(?:orcreate|create)?|create))$/,
+		/^(?:files?|paths?)(?:allowed(?:to(?!read|view|see).{3,12})?|whitelist|allowlist|inscope|(?:to|youmay|thatmay|youcan)(?:(?:createor|create)?(?:change|modify|edit|touch)(?:orcreate|create)?|create))$/,
 	],
 	[
 		'whitelist',

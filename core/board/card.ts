@@ -5,6 +5,8 @@ export interface AcceptanceCommand {
 	command: string;
 	/** Texts that its output must hold. */
 	expect: string[];
+	/** Earlier lines of its fence that set up the shell, such as `cd web`. */
+	prelude?: string[];
 }
 
 /** What a card says. Where it stands is the board's matter. */

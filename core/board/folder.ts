@@ -18,6 +18,7 @@ export type CardSummary = Pick<
 	'id' | 'title' | 'priority' | 'dependsOn' | 'whitelist' | 'supersedes' | 'agent' | 'capability'
 > & {
 	commands: string[];
+	excluded?: string[];
 };
 
 export interface CardFile {
@@ -44,6 +45,7 @@ export function summarize({
 	agent,
 	capability,
 	acceptance,
+	excluded,
 }: CardContent): CardSummary {
 	return {
 		id,
@@ -54,6 +56,7 @@ export function summarize({
 		supersedes,
 		agent,
 		capability,
+		excluded: excluded.length > 0 ? excluded : undefined,
 		commands: acceptance.map(({ command }) => command),
 	};
 }

@@ -4,6 +4,7 @@ import { idOf } from '../board/board';
 import { parseCard } from '../board/card-reader';
 import { HEADINGS } from '../board/card-words';
 import { renderCard } from '../board/card-writer';
+import { findCycles } from '../board/dependencies';
 import { newCardId } from '../board/moves';
 import { howRetired, retiredFile, successorOf } from '../board/retired';
 import type { Repo } from '../config/repo';
@@ -50,12 +51,21 @@ function redraft({ file, state }: Entry, changes: Partial<NewCard>): NewCard {
 		const message = `The commands of ${id} cannot be carried over as they are written`;
 		throw new LoopError('bad-card', message, 'Give them anew, or write the new card by hand.');
 	}
-	const lost =
-		given.whitelist || given.forbidden ? [] : excluded.filter((path) => !readBack.excluded.includes(path));
+	const isLifted = (path: string) => given.forbidden !== undefined || draft.whitelist.includes(path);
+	const lost = excluded.filter((path) => !readBack.excluded.includes(path) && !isLifted(path));
 	return {
 		...draft,
 		forbidden: [...draft.forbidden, ...lost.map((path) => `Do not touch ${codeSpan(path)}`)],
 	};
+}
+
+function waitsThroughOthers({ entries }: Survey, successor: string, old: string): boolean {
+	const follow = (id: string) => idKey(idKey(id) === idKey(old) ? successor : id);
+	const edges = entries.map(({ card }): [string, string[]] => [
+		idKey(card.id),
+		card.dependsOn.map(follow).filter((key) => key !== idKey(card.id)),
+	]);
+	return findCycles(new Map(edges)).has(idKey(successor));
 }
 
 function requireSuccessor(survey: Survey, old: string, id: string): string {
@@ -64,6 +74,10 @@ function requireSuccessor(survey: Survey, old: string, id: string): string {
 		throw new LoopError('retired', `${id} was ${howRetired(retired)}`, 'Name a card that is on the board.');
 	const done = survey.board.done.get(idKey(id));
 	const successor = done ? idOf(done) : requireEntry(survey, id).card.id;
+	if (waitsThroughOthers(survey, successor, old)) {
+		const message = `${successor} waits for a card that waits for ${old}, so it would wait for itself`;
+		throw new LoopError('bad-card', message, 'Remove one of those dependencies first.');
+	}
 	if (idKey(successor) !== idKey(old)) return successor;
 	throw new LoopError('bad-card', `${old} cannot supersede itself`, 'Name another card.');
 }

@@ -33,17 +33,29 @@ export interface Card {
 	whitelist: string[];
 	commands: string[];
 	blockedBy: string[];
+	/** What the card rules out of its whitelist, if anything. */
+	excluded?: string[];
 	owner?: string;
 	workspace?: string;
 	escalated?: boolean;
 }
 
 function toCard(
-	{ id, title, priority, dependsOn, whitelist, commands }: CardSummary,
+	{ id, title, priority, dependsOn, whitelist, commands, excluded }: CardSummary,
 	state: Place,
 	blockedBy: string[] = [],
 ): Card {
-	return { id, title, state, priority, dependsOn, whitelist, commands, blockedBy };
+	return {
+		id,
+		title,
+		state,
+		priority,
+		dependsOn,
+		whitelist,
+		commands,
+		blockedBy,
+		...(excluded && { excluded }),
+	};
 }
 
 function describeEntry(entry: Entry, blockedBy: string[]): Card {

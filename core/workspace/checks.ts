@@ -23,7 +23,9 @@ export const failuresIn = (report: CheckReport): CommandResult[] =>
 
 /** The card's own commands, then the project's checks, each once. */
 export function checksFor(own: Check[], { checks }: { checks: string[] }): Check[] {
-	const project = checks.filter((command) => !own.some((check) => check.command === command));
+	const project = checks.filter(
+		(command) => !own.some((check) => check.command === command && !check.prelude),
+	);
 	return [...own, ...project.map((command) => ({ command, expect: [] }))];
 }
 
@@ -80,7 +82,7 @@ function readRecord(file: string): TreeRecord | undefined {
 	}
 }
 
-const keyOf = ({ command, expect }: Check) => digest(command, expect);
+const keyOf = ({ command, expect, prelude }: Check) => digest(command, expect, prelude);
 
 export function recordPass(
 	context: CommandContext,

@@ -16,6 +16,7 @@ export interface CommandContext {
 export interface Check {
 	command: string;
 	expect: string[];
+	prelude?: string[];
 }
 
 /** An absolute path, also from the home folder, as far as it needs no quotes. */
@@ -57,8 +58,11 @@ export const stopped = () => new LoopError('stopped', 'It was stopped', 'Its wor
 export async function runIn(checkout: string, check: Check, context: CommandContext): Promise<CommandResult> {
 	const { repo, config, card, signal } = context;
 	throwIfStopped(signal);
+	const script = check.prelude
+		? [...check.prelude, check.command].map((line) => `{ ${line}\n}`).join(' && ')
+		: check.command;
 	const result = await runCommand(repo, {
-		command: aimAt(checkout, check.command, repo.root),
+		command: aimAt(checkout, script, repo.root),
 		expect: check.expect,
 		cwd: checkout,
 		timeoutSeconds: config.command_timeout_seconds,

@@ -27,7 +27,9 @@ const QUESTIONS = [
 	'遗留问题 / 问题上抛',
 	'遗留问题',
 	'问题上抛',
+	'问题',
 	'Open questions',
+	'Open question',
 	'Questions',
 	'Question',
 	'Blockers',
@@ -44,6 +46,12 @@ function saysNothing(line: string): boolean {
 const meaningfulLines = (text: string) =>
 	text.split('\n').filter((line) => !/^\s*#/.test(line) && !saysNothing(line));
 
+const LABEL = /^(?:[-*] )?(?:\*\*([^*\n]{1,40})\*\*[:：]?|([\p{L} /]{1,40})[:：])[ \t]*/gmu;
+
+/** Some write `**Open questions**: …` or `遗留问题：…` where the template has a heading. */
+const labelsAsHeadings = (text: string) =>
+	text.replace(LABEL, (_, bold, plain) => `\n## ${(bold ?? plain).replace(/[:：]$/, '')}\n`);
+
 /** What a hand worker's receipt says, leaving out what we added to it. */
 export function readHandReceipt(repo: Repo, id: string): { isEmpty: boolean; question?: string } {
 	const text = setSection(
@@ -51,7 +59,9 @@ export function readHandReceipt(repo: Repo, id: string): { isEmpty: boolean; que
 		headingNames('en', 'ourResults'),
 		'',
 	);
-	const asked = meaningfulLines(sectionText(text, QUESTIONS) ?? '');
+	const asked = meaningfulLines(
+		sectionText(text, QUESTIONS) ?? sectionText(labelsAsHeadings(text), QUESTIONS) ?? '',
+	);
 	return {
 		isEmpty: meaningfulLines(text).length === 0,
 		question:

@@ -15,7 +15,7 @@ export function stateOf(text: string): string | null {
 	if (!/[\p{L}\p{N}]/u.test(written) || /^<.*>$/.test(written)) return null;
 	// "pending → in-progress → completed" has reached the last; "pending / completed" has chosen none.
 	const last = written
-		.replace(/[(（].{0,200}/, '')
+		.replace(/[(（].{0,200}|~~[^~]{1,200}~~/g, '')
 		.split(/→|->/)
 		.at(-1)!;
 	const choices = new Set(last.split(/[/|]/).map(stateNamed).filter(Boolean));

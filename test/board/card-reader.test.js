@@ -242,3 +242,28 @@ describe('any text is read or refused', () => {
 	test('when it repeats itself', () =>
 		PIECES.forEach((piece) => survives(`x${piece.repeat(3000 / piece.length)}x`)));
 });
+
+test.each([
+	['- src/\n\n禁止触碰：`src/db/` 下所有文件', ['src/'], ['src/db/']],
+	['- x/\n## Forbidden\n- 禁止修改 `x/b.js` 文件中的任何内容', ['x/'], ['x/b.js']],
+	['- x/\n## Forbidden\n- `x/b.js` must stay as is', ['x/'], ['x/b.js']],
+	...['保持不变', '(reference only)', '(owned by T-002, no changes)', '🚫'].map((note) => [
+		`- a.js\n- \`b.js\` ${note}`,
+		['a.js'],
+		['b.js'],
+	]),
+	['- a.js\n\nFrozen:\n- b.js', ['a.js'], ['b.js']],
+	['- a.js\n\nRead for context:\n- b.js', ['a.js'], []],
+	['- a.js\n## Files allowed to read\n- b.js', ['a.js'], []],
+	['新增：`a.js`；修改：`b.js`；不动：`c.js`', ['a.js', 'b.js'], ['c.js']],
+	['- src/b.js:10-20', ['src/b.js'], []],
+])('a path that is only mentioned or is ruled out is not allowed: %j', (body, whitelist, excluded) => {
+	expect(card(`## Allowed files\n${body}`)).toMatchObject({ whitelist, excluded });
+});
+
+test.each(['- Upstream: T-001\n- Downstream: T-011', 'T-001；与 T-002 无依赖'])(
+	'only T-001 is a dependency in %j',
+	(body) => {
+		expect(card(`## Dependencies\n${body}`).dependsOn).toEqual(['T-001']);
+	},
+);

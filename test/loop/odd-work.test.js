@@ -1,6 +1,7 @@
 const fs = require('node:fs');
 const { retryTask } = require('../../dist/core/loop/retry');
 const { aimAt } = require('../../dist/core/workspace/command');
+const { readHandReceipt } = require('../../dist/core/workspace/hand-receipt');
 const { tempFolder } = require('../support/folders');
 const { makeProject } = require('../support/project');
 
@@ -152,4 +153,37 @@ test("every spelling of the repository's path leads to the checkout, and no othe
 	);
 	expect(aimed('cd /path/to/repo/sub && cat "~/app/a"', '/a b')).toBe(`cd '/a b'/sub && cat "/a b/a"`);
 	jest.restoreAllMocks();
+});
+
+test('a cd or export in a fence holds for the lines below it', async () => {
+	const fence = '```bash\ncd web # the site\nexport CODE=3\nsh check.sh\n```';
+	const project = await finish({
+		files: { 'check.sh': 'exit 0', 'web/check.sh': 'exit $CODE' },
+		config: { max_rounds: 1 },
+		cards: { 'T-001': `# T-001 — Site\n## Allowed files\n- T-001.txt\n## Acceptance\n${fence}\n` },
+	});
+	expect(project.read('ai-orch/results/T-001.result.md')).toContain('`sh check.sh`: exit 3');
+	expect(project.landed()).toEqual([]);
+});
+
+test.each([
+	'**Open questions**: drop the table?',
+	'遗留问题：drop the table?',
+	'**Open questions**\n- drop the table?',
+])("a hand worker's question counts in the form %j", async (asked) => {
+	const { repo, write } = await makeProject();
+	write({ 'ai-orch/results/T-001.result.md': `Done.\n\n${asked}\n\nTests: all pass\n` });
+	expect(readHandReceipt(repo, 'T-001').question).toBe('drop the table?');
+});
+
+test('a ban on a path survives being a constraint and being superseded, and no successor may wait for itself', async () => {
+	const project = await makeProject({ config: { checks: ['true'] } });
+	await project.cli('workspace', 'create', 'Tidy up', '--constraint', 'Do not touch `db/schema.sql`');
+	const superseded = await project.cli('task', 'supersede', 'T-001', '-f', 'db/', '--json');
+	expect(superseded.json.card).toMatchObject({ whitelist: ['db/'], excluded: ['db/schema.sql'] });
+	project.card('T-003', { dependsOn: ['T-002'] });
+	project.card('T-004', { dependsOn: ['T-003'] });
+	expect((await project.cli('task', 'supersede', 'T-002', '--by', 'T-004')).stderr).toContain(
+		'would wait for itself',
+	);
 });

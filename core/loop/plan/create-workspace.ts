@@ -1,3 +1,4 @@
+import { HANDS_OFF } from '../../board/card-words';
 import { loadConfig } from '../../config/config';
 import { type Repo, requireBoard } from '../../config/repo';
 import { LoopError } from '../../files/error';
@@ -19,5 +20,9 @@ export async function createWorkspace(repo: Repo, task: string, constraints: str
 	}
 	const letters = [...goal.split('\n')[0]];
 	const title = letters.slice(0, LONGEST_TITLE).join('') + (letters.length > LONGEST_TITLE ? '…' : '');
-	return await addTask(repo, { title, goal, whitelist: ['**'], commands: [], points: constraints });
+	// A constraint such as "do not touch db/" is a gate under Forbidden, and only advice elsewhere.
+	const isBan = new RegExp(HANDS_OFF, 'i');
+	const forbidden = constraints.filter((text) => isBan.test(text));
+	const points = constraints.filter((text) => !isBan.test(text));
+	return await addTask(repo, { title, goal, whitelist: ['**'], commands: [], points, forbidden });
 }
