@@ -2,6 +2,7 @@ const { once } = require('node:events');
 const http = require('node:http');
 const { json } = require('node:stream/consumers');
 const shipped = require('../../workflows/memory-recall.json');
+const { callerOf, node } = require('../support/caller');
 const { until } = require('../support/folders');
 const { makeMemory } = require('../support/memory');
 const { startN8n } = require('../support/n8n');
@@ -21,32 +22,6 @@ const model = http.createServer(async (request, response) => {
 });
 
 afterAll(() => model.close().closeAllConnections());
-
-const node = (name, type, typeVersion, parameters, rest) => ({
-	id: name,
-	name,
-	type,
-	typeVersion,
-	position: [0, 0],
-	parameters,
-	...rest,
-});
-
-/** A webhook that hands its query string to a workflow and replies with the result. */
-const callerOf = (id) => ({
-	id: `call${id}`,
-	name: `Call ${id}`,
-	nodes: [
-		node('Hook', 'n8n-nodes-base.webhook', 2, { path: id, responseMode: 'lastNode' }, { webhookId: id }),
-		node('Query', 'n8n-nodes-base.set', 3.4, { mode: 'raw', jsonOutput: '={{ $json.query }}' }),
-		node('Call', 'n8n-nodes-base.executeWorkflow', 1, { workflowId: id }),
-	],
-	connections: {
-		Hook: { main: [[{ node: 'Query', type: 'main', index: 0 }]] },
-		Query: { main: [[{ node: 'Call', type: 'main', index: 0 }]] },
-	},
-	settings: { executionOrder: 'v1' },
-});
 
 test('the shipped workflow recalls in n8n, and by meaning once an embeddings node is connected', async () => {
 	const memory = makeMemory();
