@@ -1,30 +1,28 @@
 import { awaitAgent, hasStarted, startAgent } from '../agents/dispatch';
 import type { AgentOutcome, AgentRequest } from '../agents/request';
-import type { AgentSpec } from '../agents/spec';
 import { tipOf } from '../git/refs';
 import { snapshot, type WorkArea } from '../git/work';
 import { logEvent } from '../records/events';
 import { newRunId } from '../records/runs';
 import type { AgentStep, Call } from '../workspace/state';
 import { statusFile } from '../workspace/status-writer';
+import { pauseAgent, pausesAgent } from './agent-pause';
 import { addUsage, recordUsage, sumUsage } from './budget';
+import { agentFor } from './casting';
 import { type Outcome, type StepContext, update } from './context';
-import { liftIfRunOut, placeHold } from './holds';
+import { liftIfRunOut } from './holds';
 import { readTarget } from './target';
 
 /** Writes down the call before the agent starts, so that after a crash it is rejoined and never paid for twice. */
-export async function beginCall(
-	context: StepContext,
-	step: AgentStep,
-	agent: AgentSpec,
-	area: WorkArea,
-): Promise<Call> {
+export async function beginCall(context: StepContext, step: AgentStep, area: WorkArea): Promise<Call> {
 	const [head, tree, target] = await Promise.all([
 		tipOf(area.path, 'HEAD'),
 		snapshot(area),
 		readTarget(context.repo, context.config),
 	]);
-	const call = { runId: newRunId(), step, agent: agent.id, commit: head.commit, tree, target: target.commit };
+	// Holds go by the name that the config uses, which may be that of the agent's file and not its id.
+	const agent = agentFor(context.entry, step, context.survey);
+	const call = { runId: newRunId(), step, agent, commit: head.commit, tree, target: target.commit };
 	update(context, { call });
 	return call;
 }
@@ -39,7 +37,7 @@ function launch(context: StepContext, call: Call, particulars: Particulars): voi
 	const { run_budget_usd, card_budget_usd } = context.survey.config;
 	const { agent } = particulars;
 	const resume =
-		state.resume?.agent === agent.id && state.resume.step === call.step ? state.resume : undefined;
+		state.resume?.agent === call.agent && state.resume.step === call.step ? state.resume : undefined;
 	const message = `${state.card.id}: ${agent.label} starts to ${call.step}.`;
 	logEvent(repo, {
 		type: 'started',
@@ -107,21 +105,12 @@ export async function afterFailure(
 	failure: AgentOutcome & { status: 'failed' },
 ): Promise<Outcome> {
 	const { repo, state } = context;
-	const { code, message, advice, sessionId, resetsAt } = failure;
+	const { code, message, advice, sessionId } = failure;
 	const session = sessionId && { agent: call.agent, step: call.step, sessionId, usage: failure.totalUsage };
 	const details = { runId: call.runId, code };
 	const said = `${state.card.id}: ${call.agent} could not ${call.step}: ${message}`;
-	if (code === 'usage-limit' || code === 'login' || code === 'missing-program') {
-		const reset = Date.parse(resetsAt ?? '');
-		const isFirm = reset > Date.now();
-		await placeHold(repo, {
-			name: `agent ${call.agent}`,
-			message: `${call.agent} is paused: ${message.replace(/\.?$/, '.')}`,
-			advice: `${advice} Its cards go on by themselves, or at once after \`agent-loop resume\`.`,
-			until: isFirm ? reset : 'back-off',
-			isFirm,
-			isUsageLimit: code === 'usage-limit',
-		});
+	if (pausesAgent(failure)) {
+		await pauseAgent(repo, call.agent, failure);
 		update(context, { call: undefined, resume: session || state.resume });
 		return { outcome: 'waiting', message: said, details };
 	}

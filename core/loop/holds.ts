@@ -41,7 +41,7 @@ export function readHolds(repo: Repo): Hold[] {
 	return namesIn(holdsFolder(repo)).flatMap((name) => readJson<Hold>(join(holdsFolder(repo), name)) ?? []);
 }
 
-const hasRunOut = ({ until }: Hold) => until !== undefined && until <= Date.now();
+export const hasRunOut = ({ until }: Hold): boolean => until !== undefined && until <= Date.now();
 
 export function isInForce(hold: Hold, config: Config, target: string): boolean {
 	return (

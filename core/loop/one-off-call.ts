@@ -9,8 +9,10 @@ import { branchTip, tipOf } from '../git/refs';
 import { logEvent } from '../records/events';
 import { newRunId, stopRun } from '../records/runs';
 import { makeCheckout, removeCheckout, worktreesFolder } from '../workspace/checkout';
+import { pauseAgent, refuseAtUsageLimit } from './agent-pause';
 import { holdIfDayIsSpent, recordUsage } from './budget';
 import type { StepOptions } from './context';
+import { liftIfRunOut } from './holds';
 import { aim, readTarget } from './target';
 
 /** By default the agent only reads, within its own or else the config's limits. */
@@ -31,6 +33,7 @@ export async function callOnce(
 	const { agent, step, card } = request;
 	// A project may use agents and memory without a board, and then has no event log.
 	const hasBoard = existsSync(repo.board);
+	refuseAtUsageLimit(repo, agent);
 	const spent = await holdIfDayIsSpent(repo, config);
 	if (spent) {
 		throw new LoopError('budget', spent, 'Raise `day_budget_usd` or `day_budget_tokens`, or wait a day.');
@@ -55,6 +58,8 @@ export async function callOnce(
 	await recordUsage(repo, runId, outcome.usage, card);
 	if (hasBoard) {
 		logEvent(repo, { type: 'usage', card, message: '', runId, step, agent: agent.id, ...outcome.usage });
+		if (outcome.status === 'ok') liftIfRunOut(repo, `agent ${agent.id}`);
+		else if (outcome.code === 'usage-limit') await pauseAgent(repo, agent.id, outcome);
 	}
 	return { ...outcome, runId };
 }

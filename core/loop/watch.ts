@@ -35,6 +35,8 @@ interface Emission {
 }
 
 const SOON_MS = 1000;
+/** Node fires a longer timer at once. */
+const LONGEST_TIMER_MS = 2 ** 31 - 1;
 /** What we write ourselves, and what never makes a step due. */
 const NOISE = /^(BOARD\.md|events\.jsonl|\..*\.tmp|.*\.lock)$/;
 
@@ -100,7 +102,8 @@ class BoardWatch {
 		this.folders.cover([]);
 	}
 
-	private lookIn(milliseconds: number): void {
+	private lookIn(wanted: number): void {
+		const milliseconds = Math.min(wanted, LONGEST_TIMER_MS);
 		if (this.isClosed || this.isLookQueued || Date.now() + milliseconds >= this.nextLookAt) return;
 		clearTimeout(this.timer);
 		this.nextLookAt = Date.now() + milliseconds;

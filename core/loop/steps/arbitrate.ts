@@ -81,7 +81,7 @@ async function applyRuling(context: StepContext, call: Call, author: string, sai
 async function hear(context: StepContext, area: WorkArea): Promise<Outcome> {
 	const { repo, state, config } = context;
 	const agent = loadAgent(repo, state.call?.agent ?? config.arbiter!);
-	const call = state.call ?? (await beginCall(context, 'arbitrate', agent, area));
+	const call = state.call ?? (await beginCall(context, 'arbitrate', area));
 	const outcome = await awaitCall(context, call, async () => ({
 		agent,
 		cwd: area.path,

@@ -142,7 +142,7 @@ export async function implement(context: StepContext, step: 'develop' | 'fix'): 
 		await provision(context);
 		if (agent.adapter === 'manual') return await askManualAgent(context, agent, step, workArea(state));
 	}
-	const call = state.call ?? (await beginCall(context, step, agent, workArea(state)));
+	const call = state.call ?? (await beginCall(context, step, workArea(state)));
 	const outcome = await awaitCall(context, call, async () => ({
 		agent,
 		cwd: state.worktree,
@@ -151,7 +151,7 @@ export async function implement(context: StepContext, step: 'develop' | 'fix'): 
 		access: config.full_shell ? 'shell' : 'edit',
 		allowedCommands: allowedCommands(context),
 		// The card's model would mean nothing to a fallback, or after a handoff.
-		...(agent.id !== config.fallback_implementer &&
+		...(call.agent !== config.fallback_implementer &&
 			!state.handoff && { model: state.card.model, effort: state.card.effort }),
 	}));
 	await clearDeadLocks(state.worktree, state.branch);

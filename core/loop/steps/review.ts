@@ -108,7 +108,7 @@ async function judge(context: StepContext, area: WorkArea): Promise<Outcome> {
 	if (state.asked) return await takeInRow(context, state.asked, area);
 	const agent = loadAgent(repo, agentFor(context.entry, 'review', context.survey));
 	if (!state.call && agent.adapter === 'manual') return await askManualAgent(context, agent, 'review', area);
-	const call = state.call ?? (await beginCall(context, 'review', agent, area));
+	const call = state.call ?? (await beginCall(context, 'review', area));
 	const outcome = await awaitCall(context, call, async () => ({
 		agent,
 		cwd: area.path,
