@@ -47,6 +47,7 @@ test('it reports, and does not throw, when the list is empty or lacks its reposi
 		[project.root, [project.notes], 'is not listed'],
 	]) {
 		const { problems, close } = await startWorkflow(root, { repos });
+		await until(() => problems.length > 0);
 		await close();
 		expect(problems).toMatchObject([
 			{ message: expect.stringContaining(message), description: expect.stringContaining('AGENT_LOOP_REPOS') },
