@@ -1,5 +1,6 @@
 import type { Command } from 'commander';
 import { answerTask } from '../../core/loop/answer-task';
+import { approveTask, type Decision, rejectTask } from '../../core/loop/approve-task';
 import { cancelTask } from '../../core/loop/cancel';
 import { grantPaths } from '../../core/loop/grant';
 import { releaseTask } from '../../core/loop/release';
@@ -29,6 +30,27 @@ export function registerSteering(task: Command): void {
 			return { json: reply, text: `${reply.card.id} has its answer, and goes on.` };
 		}),
 	);
+	const decisions = [
+		[
+			'approve',
+			'let a proposed card start, or a card that waits for approval merge',
+			approveTask,
+			'is approved',
+		],
+		['reject', 'cancel a proposed card, or send back one that waits for approval', rejectTask, 'is rejected'],
+	] as const;
+	for (const [verb, description, decide, done] of decisions) {
+		defineCommand(task, `${verb} <id>`, description)
+			.option('--note <text>', 'for the record; on a rejection, what the implementer must change')
+			.option('--by <name>', 'who decides')
+			.option('--commit <sha>', 'decide only if this is still the commit that waits')
+			.action(
+				action<Decision>(async ({ repo, args: [id], options }) => {
+					const reply = await decide(repo, id, options);
+					return { json: reply, text: `${reply.card.id} ${done}.` };
+				}),
+			);
+	}
 	defineCommand(task, 'release <id>', 'put a claimed card back in the backlog, keeping its work').action(
 		action(async ({ repo, args: [id] }) => {
 			const reply = await releaseTask(repo, id);

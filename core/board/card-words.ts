@@ -74,6 +74,7 @@ const named = vocabulary<Field>({
 	effort: 'effort, reasoning effort, 推理强度',
 	capability: 'capability, 能力',
 	category: 'category, 类别, 分类',
+	approval: 'approval',
 	claim: 'claim, claim record, 领取记录, 认领记录',
 	history: `completion record, completion notes, final summary, implementation notes, comments, history, log, stage log,
 		progress, 进展, 完成记录, 执行记录, 回报格式`,

@@ -30,6 +30,8 @@ export interface CardContent {
 	effort?: string;
 	capability?: string;
 	category?: string;
+	/** `pending` on a card that was proposed by a tool or a stranger, until a person approves it. */
+	approval?: string;
 }
 
 export interface CardDraft {
@@ -50,8 +52,9 @@ export interface CardDraft {
 	effort?: string;
 	capability?: string;
 	category?: string;
+	approval?: string;
 	supersedes?: string[];
 }
 
 /** The fields that hold one word each. */
-export const SETTINGS = ['agent', 'model', 'effort', 'capability', 'category'] as const;
+export const SETTINGS = ['agent', 'model', 'effort', 'capability', 'category', 'approval'] as const;

@@ -19,6 +19,7 @@ export type CardSummary = Pick<
 > & {
 	commands: string[];
 	excluded?: string[];
+	isProposed?: true;
 };
 
 export interface CardFile {
@@ -46,6 +47,7 @@ export function summarize({
 	capability,
 	acceptance,
 	excluded,
+	approval,
 }: CardContent): CardSummary {
 	return {
 		id,
@@ -57,6 +59,7 @@ export function summarize({
 		agent,
 		capability,
 		excluded: excluded.length > 0 ? excluded : undefined,
+		isProposed: approval?.toLowerCase() === 'pending' || undefined,
 		commands: acceptance.map(({ command }) => command),
 	};
 }

@@ -19,6 +19,8 @@ export interface Config {
 	checks: string[];
 	checks_at_once?: number;
 	shared: string[];
+	/** `always`, or the paths whose change needs a person's approval before the merge. */
+	approval: string[];
 	commit_message: string;
 	worktrees?: string;
 	allow: string[];
@@ -49,6 +51,7 @@ export const DEFAULTS: Config = {
 	copy: [],
 	checks: [],
 	shared: [],
+	approval: [],
 	commit_message: '[{agent}-{workspace}] {summary}',
 	allow: [],
 	full_shell: false,
@@ -96,6 +99,7 @@ export const CONFIG_SCHEMA = {
 		checks: texts,
 		checks_at_once: count,
 		shared: texts,
+		approval: texts,
 		commit_message: text,
 		worktrees: text,
 		allow: texts,

@@ -18,6 +18,7 @@ export interface Lack {
 	code:
 		| 'superseded'
 		| 'person'
+		| 'approval'
 		| 'work'
 		| 'clean'
 		| 'whitelist'
@@ -68,6 +69,7 @@ async function lacksOf(survey: Survey, entry: Entry): Promise<Lack[]> {
 	return [
 		...lackIf(successor, 'superseded', `${successor} supersedes it, so it will not merge.`),
 		...lackIf(trouble, 'person', `It needs a person: ${trouble?.message}`),
+		...lackIf(entry.wait && state.waiting?.kind === 'approval', 'approval', 'It waits for approval.'),
 		...lackIf(isUnfinished && inGit[0]?.code !== 'work', 'work', 'Its work has not been handed in.'),
 		...inGit,
 		...lackIf(facts.needsFix, 'fix', `It owes a fix: ${state.rework?.details.split('\n')[0]}`),

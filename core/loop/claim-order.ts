@@ -1,6 +1,7 @@
 import { howRetired } from '../board/retired';
 import { findOverlap, type Footprint, footprints, leavesRepo } from '../board/whitelist';
 import { compareIds, idKey } from '../records/ids';
+import { AS_PROPOSED, awaitsApproval } from './approval-gate';
 import { capableAgents } from './capable-agent';
 import { ownerOf } from './facts';
 import { readWithheld } from './plan/withheld';
@@ -66,6 +67,7 @@ export function claimRules(survey: Survey): ClaimRules {
 		if (plan) return [`${card.id} waits for the rest of its plan: run \`agent-loop plan approve ${plan}\``];
 		if (wait && state?.waiting?.kind === 'escalated') return [wait.reason];
 		return [
+			...(card.isProposed ? [awaitsApproval(card.id, AS_PROPOSED)] : []),
 			...lacks(entry, survey),
 			...lacksAgent(entry),
 			...survey.dependencies.unmet(card),

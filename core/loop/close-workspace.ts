@@ -6,6 +6,7 @@ import { branchTip } from '../git/refs';
 import { forgetOpenState } from '../workspace/store';
 import { type State, update } from './context';
 import { noteClosed } from './views';
+import { closeWaitpoint } from './waitpoint';
 import { closeWorktree } from './worktree';
 
 const COMMANDS = { released: 'release', cancelled: 'cancel', superseded: 'supersede' };
@@ -21,6 +22,7 @@ export async function closeWorkspace(
 	moveCard: () => void,
 ): Promise<string | null> {
 	if (!state) return await withLock(lockPath(repo, 'repo'), moveCard).then(() => null);
+	closeWaitpoint(repo, state, { status: 'canceled' });
 	const message = `It is being ${closed}.`;
 	const advice = `If that was cut off, run \`agent-loop task ${COMMANDS[closed]} ${state.card.id}\` again.`;
 	update(

@@ -6,6 +6,8 @@ import { type LoopEvent, readEvents } from '../records/events';
 import { compareIds } from '../records/ids';
 import { LOOP } from '../workspace/state';
 import { readState, stateFile } from '../workspace/store';
+import { approveCommand } from './approval-gate';
+import { isProposed } from './approve-task';
 import { type Spent, sumUsage } from './budget';
 import { byUrgency } from './claim-order';
 import type { State } from './context';
@@ -80,7 +82,13 @@ function landedIn(repo: Repo, recent: LoopEvent[], all: LoopEvent[]): Report['la
 	});
 }
 
-function needOf({ card, state, wait }: Entry): Report['needsYou'] {
+function needOf(entry: Entry): Report['needsYou'] {
+	const { card, state, wait } = entry;
+	if (isProposed(entry) || (wait && state?.waiting?.kind === 'approval')) {
+		return [
+			{ subject: card.id, reason: `It waits for approval: ${card.title}`, command: approveCommand(card.id) },
+		];
+	}
 	const trouble = state?.waiting?.kind === 'escalated' ? state.waiting : state?.trouble;
 	if (trouble) {
 		const command = commandToFree(card.id, trouble);

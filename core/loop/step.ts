@@ -31,6 +31,7 @@ import { verify } from './steps/verify';
 import { whileListeningForStop } from './stop-request';
 import { type Entry, type Survey, takeSurvey } from './survey';
 import { refreshViews } from './views';
+import { closeWaitpoint } from './waitpoint';
 
 export type StepResult = DueStep & { outcome: string; message: string };
 
@@ -55,7 +56,10 @@ async function perform(
 	if (step === 'claim') return await claim(survey, entry, options);
 	if (step === 'develop') await keepFreshLessons(survey);
 	const context = contextFor(survey, entry, entry.state!, options);
-	if (context.state.waiting) update(context, { waiting: undefined });
+	if (context.state.waiting) {
+		closeWaitpoint(survey.repo, context.state, { status: 'expired' });
+		update(context, { waiting: undefined });
+	}
 	return await STEPS[step](context);
 }
 

@@ -14,6 +14,7 @@ import { writeOnce } from '../files/write';
 import { logEvent } from '../records/events';
 import { compareIds, idKey } from '../records/ids';
 import { LOOP } from '../workspace/state';
+import { approveCommand, AS_PROPOSED, awaitsApproval } from './approval-gate';
 import { byUrgency, claimRules } from './claim-order';
 import { ownerOf } from './facts';
 import { takeCard } from './open-workspace';
@@ -119,6 +120,16 @@ export function writeNewCard(repo: Repo, id: string, draft: NewCard): string {
 		throw new LoopError('in-the-way', `${file} exists already`, 'Try again.');
 	}
 	logEvent(repo, { type: 'added', card: id, message: `${id} was added: ${draft.title}` });
+	if (draft.approval === 'pending') {
+		const message = awaitsApproval(id, `${AS_PROPOSED}: ${draft.title}`);
+		logEvent(repo, {
+			type: 'approval-wanted',
+			card: id,
+			title: draft.title,
+			command: approveCommand(id),
+			message,
+		});
+	}
 	return file;
 }
 

@@ -45,6 +45,7 @@ export interface Trouble {
 
 export type Waiting =
 	| ({ kind: 'escalated' } & Trouble)
+	| { kind: 'approval'; commit: string; waitpoint: string; message: string }
 	| { kind: 'files'; obstacles: string[]; from: string; to: string };
 
 /** An agent call in flight. It is saved before the agent starts, so that a restart rejoins it. */
@@ -123,6 +124,7 @@ export interface WorkspaceState<Card extends Assignment> {
 	reworks: number;
 	verified?: { commit: string; at: string };
 	verdict?: { commit: string; reviewer: string; passed: boolean; fallback?: string; arbiter?: string };
+	approved?: { commit: string; by: string };
 	/** How the card's own commands fare on the target alone. */
 	baseline?: Array<{ command: string; passed: boolean; withTests?: boolean }>;
 	/** The commit that is to land, saved before the target moves. */

@@ -10,6 +10,7 @@ import { operationFields, runOperation } from '../shared/operation';
 import { add } from './add.operation';
 import { answer } from './answer.operation';
 import { approve } from './approve-plan.operation';
+import { approveCard } from './approve.operation';
 import { cancel } from './cancel.operation';
 import { claim } from './claim.operation';
 import { claimByHand } from './claim-by-hand.operation';
@@ -18,6 +19,7 @@ import { list } from './list.operation';
 import { plan } from './plan.operation';
 import { complete } from './plan-completion.operation';
 import { reject } from './reject-plan.operation';
+import { rejectCard } from './reject.operation';
 import { release } from './release.operation';
 import { retry } from './retry.operation';
 import { revert } from './revert.operation';
@@ -36,6 +38,8 @@ const operations = [
 	retry,
 	show,
 	answer,
+	approveCard,
+	rejectCard,
 	cancel,
 	grant,
 	release,

@@ -1,4 +1,5 @@
 const fs = require('node:fs');
+const { HOST, isKnownDead } = require('../../dist/core/files/host');
 const { readCard } = require('../../dist/core/board/card-reader');
 const { cancelTask } = require('../../dist/core/loop/cancel');
 const { revertTask } = require('../../dist/core/loop/revert');
@@ -49,7 +50,7 @@ test('a card in flight is stopped and keeps its branch, and its dependents follo
 	await running;
 	expect(reply).toMatchObject({ card: { id: 'T-003' }, dependents: ['T-002'] });
 	expect(project.git('show', `${reply.branch}:T-001.txt`)).toBe('T-001');
-	expect(() => process.kill(project.calls()[0].pid, 0)).toThrow();
+	expect(isKnownDead(HOST, project.calls()[0].pid)).toBe(true);
 	await project.drain();
 	expect(project.landed()).toEqual(['T-003', 'T-002']);
 });

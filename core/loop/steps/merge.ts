@@ -6,6 +6,7 @@ import { contains } from '../../git/refs';
 import { commitTree } from '../../git/trees';
 import { vetMessage } from '../../git/work';
 import { inCleanCheckout } from '../../workspace/checks';
+import { askForApproval } from '../approval-gate';
 import {
 	buildCandidate,
 	checkCandidate,
@@ -93,6 +94,8 @@ export async function merge(context: StepContext): Promise<Outcome> {
 	const fault = faultOf(context, candidate);
 	if (fault) return await sendBack(context, { ...fault, tree: head.tree });
 	if (candidate.changes.length === 0) return giveUp(context, NOTHING_TO_MERGE);
+	const asked = askForApproval(context, head.commit, candidate.changes);
+	if (asked) return asked;
 	const checks = await checkCandidate(context, target, candidate.tree);
 	if (!checks.passed) {
 		const blamed = await blameTarget(context, target, checks);
