@@ -4,7 +4,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { HOST, isKnownDead } from '../files/host';
 import { readJson } from '../files/json';
 import { removeFile } from '../files/write';
-import { gitOnPaths, tryGit } from './git';
+import { gitFields, gitOnPaths, tryGit } from './git';
 import { lockFiles } from './locks';
 import { branchTip, currentBranch } from './refs';
 import { changesBetween } from './trees';
@@ -25,6 +25,8 @@ export interface Journal {
 const MOVE_MS = 60_000;
 /** How long a git that we cannot see is given to finish. */
 const GRACE_MS = 2_000;
+/** A write that a kill or a full disk cuts off ends at a multiple of this. */
+const BLOCK_BYTES = 512;
 
 // Git runs detached, so it may still be at work although the process that started it has died.
 async function waitForGit({ at, host, pid }: Journal): Promise<void> {
@@ -41,28 +43,42 @@ async function removeOurLocks({ root, checkout, branch, at }: Journal): Promise<
 	}
 }
 
-/** True if the file is gone, or holds all or the start of what we were writing. Anything else is the user's. */
-async function isOurWrite(checkout: string, path: string, to: string): Promise<boolean> {
+/** True if the file is gone, or holds what we were writing, whole or cut off. Anything else is the user's. */
+async function isOurWrite(checkout: string, path: string, { to, at }: Journal): Promise<boolean> {
 	const file = join(checkout, path);
 	const entry = lstatSync(file, { throwIfNoEntry: false });
 	if (!entry) return true;
 	if (entry.isDirectory()) return false;
 	const { code, stdout } = await tryGit(checkout, ['cat-file', '--filters', `${to}:${path}`]);
-	return (
-		code === 0 && stdout.startsWith(entry.isSymbolicLink() ? readlinkSync(file) : readFileSync(file, 'utf8'))
-	);
+	if (code !== 0) return false;
+	const content = entry.isSymbolicLink() ? readlinkSync(file) : readFileSync(file, 'utf8');
+	// A user who deletes the last lines also leaves the start of the file, but hardly whole blocks of it.
+	const mayBeCutOff = entry.size % BLOCK_BYTES === 0 && entry.mtimeMs < at + MOVE_MS;
+	return content === stdout || (mayBeCutOff && stdout.startsWith(content.replace(/\uFFFD$/, '')));
 }
 
-async function undoHalfWrittenFiles(checkout: string, { from, to }: Journal): Promise<void> {
-	const changes = await changesBetween(checkout, from, to);
+/** Takes our change out of the index, and leaves there what the user has staged since. */
+async function unstage(checkout: string, paths: string[], { from, to }: Journal): Promise<void> {
+	const notOurs = new Set(
+		await gitFields(checkout, ['diff-index', '--cached', '--name-only', '-z', to, '--']),
+	);
 	await gitOnPaths(
 		checkout,
 		['reset', '--quiet', from],
+		paths.filter((path) => !notOurs.has(path)),
+	);
+}
+
+async function undoHalfWrittenFiles(checkout: string, journal: Journal): Promise<void> {
+	const changes = await changesBetween(checkout, journal.from, journal.to);
+	await unstage(
+		checkout,
 		changes.map(({ path }) => path),
+		journal,
 	);
 	const restorable: string[] = [];
 	for (const { path, kind } of changes) {
-		if (!(await isOurWrite(checkout, path, to))) continue;
+		if (!(await isOurWrite(checkout, path, journal))) continue;
 		if (kind === 'added') removeFile(join(checkout, path));
 		else restorable.push(path);
 	}
