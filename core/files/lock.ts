@@ -65,6 +65,11 @@ export function isLocked(lock: string): boolean {
 	return tokensIn(lock).some(isLive);
 }
 
+/** Names the holder that died with the lock, or lost its lease, until someone takes the lock over. */
+export function deadHolder(lock: string): string | undefined {
+	return tokensIn(lock).find((token) => !isLive(token) && fs.existsSync(token));
+}
+
 /** Does the work under the lock, or gives undefined at once if someone else holds it. */
 export async function withLockIfFree<T>(lock: string, work: () => Promise<T> | T): Promise<T | undefined> {
 	const token = acquire(lock);

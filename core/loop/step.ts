@@ -1,7 +1,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { Repo } from '../config/repo';
 import { explain, type LoopError } from '../files/error';
-import { withLockIfFree } from '../files/lock';
+import { fence, withLockIfFree } from '../files/lock';
 import { idKey } from '../records/ids';
 import { readOpenStates } from '../workspace/store';
 import { MOST_MISHAPS } from './call';
@@ -71,6 +71,8 @@ const WORTH_ANOTHER_TRY = ['git', 'busy', 'timeout', 'file'];
 
 /** Makes a failure finite: the board holds for a cause that all cards share, and otherwise the card goes to a person. */
 async function absorb({ repo, config }: Survey, id: string, step: Step, error: LoopError): Promise<Outcome> {
+	// Once the card is another's, any failure may be that process's doing.
+	fence();
 	const state = savedState(repo, id);
 	const { code, message, advice } = error;
 	const isOwn = state !== undefined && state.owner !== null;

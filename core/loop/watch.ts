@@ -10,6 +10,7 @@ import { idKey } from '../records/ids';
 import { openFolder } from '../workspace/store';
 import { distillLock, dueDistill, giveUpDistill } from './distill/in-loop';
 import { cardLock, describeDue, type DueStep } from './due';
+import { awaitExecution } from './execution';
 import { holdsFolder, recheckHolds } from './holds';
 import { type Schedule, schedule } from './schedule';
 import { warnOfSilence } from './silence';
@@ -37,6 +38,8 @@ interface Emission {
 const SOON_MS = 1000;
 /** Node fires a longer timer at once. */
 const LONGEST_TIMER_MS = 2 ** 31 - 1;
+/** It doubles each time, so that a queue without workers does not fill up. */
+const PATIENCE_MS = 30_000;
 /** What we write ourselves, and what never makes a step due. */
 const NOISE = /^(BOARD\.md|events\.jsonl|\..*\.tmp|.*\.lock)$/;
 
@@ -79,6 +82,8 @@ class BoardWatch {
 	private readonly inFlight = new Set<string>();
 	/** For each card, what it looked like at its last emission, and how many emissions left it like that. */
 	private readonly tries = new Map<string, { mark: string; count: number; notBefore: number }>();
+	/** For each card, how many executions in a row we never heard of again. */
+	private readonly silences = new Map<string, number>();
 	private timer?: NodeJS.Timeout;
 	private nextLookAt = Infinity;
 	private looking: Promise<void> = Promise.resolve();
@@ -159,12 +164,18 @@ class BoardWatch {
 			return this.lookIn(0);
 		}
 		this.inFlight.add(key);
-		const settle = () => {
-			this.tries.set(key, { mark, count: count + 1, notBefore: Date.now() + 200 * 2 ** count });
+		const silences = this.silences.get(key) ?? 0;
+		const start = () => this.options.onDue(item);
+		const settle = (how: 'ended' | 'silent') => {
+			if (how === 'silent') this.silences.set(key, silences + 1);
+			else {
+				this.silences.delete(key);
+				this.tries.set(key, { mark, count: count + 1, notBefore: Date.now() + 200 * 2 ** count });
+			}
 			this.inFlight.delete(key);
 			this.lookIn(0);
 		};
-		this.options.onDue(item).then(settle, settle);
+		awaitExecution(lock, PATIENCE_MS * 2 ** silences, start).then(settle, () => settle('ended'));
 	}
 }
 
