@@ -5,5 +5,10 @@ import { adapterFor } from './adapters';
 export function describeLogLine(adapter: string, line: string): string | undefined {
 	const { describe } = adapterFor(adapter);
 	const event = parseObject(line);
-	return describe && event ? describe(event) : line.trimEnd() || undefined;
+	try {
+		if (describe && event) return describe(event);
+	} catch {
+		// An event of a shape that we do not know is shown as it is.
+	}
+	return line.trimEnd() || undefined;
 }

@@ -1,5 +1,5 @@
 import type { Ending } from '../process/job';
-import { brief, parseObject, type Report } from './adapter';
+import { brief, type FinishedRun, parseObject, type Report } from './adapter';
 import { adapterFor } from './adapters';
 import type { AgentFailure, AgentOutcome, Usage } from './request';
 
@@ -84,6 +84,17 @@ function failureOf(
 	};
 }
 
+/** A release of the agent may change its events. The run must then fail, not every look at it. */
+function readReport(adapter: string, run: FinishedRun): Report {
+	try {
+		return adapterFor(adapter).read(run);
+	} catch (error) {
+		const message = `its output has a shape that cannot be read (${(error as Error).message})`;
+		const advice = "Read the run's log. Update Agent Loop, or go back to an earlier release of the agent.";
+		return { denials: [], text: '', finished: false, failure: { code: 'crashed', message, advice } };
+	}
+}
+
 /** Judges a finished run from how it ended and what it printed. */
 export function outcomeOf(
 	run: Dispatched & { startedAt: string },
@@ -91,7 +102,7 @@ export function outcomeOf(
 	log: string,
 ): AgentOutcome {
 	const lines = log.split('\n');
-	const report = adapterFor(run.adapter).read({ lines, ending, startedAt: run.startedAt, home: run.home });
+	const report = readReport(run.adapter, { lines, ending, startedAt: run.startedAt, home: run.home });
 	const failure = failureOf(run, ending, report, lines);
 	const common = {
 		...account(report, run.resume?.usage),

@@ -6,7 +6,7 @@ import { namesIn, readJson } from '../files/json';
 import { moveFile } from '../files/write';
 import { issueId } from '../records/counter';
 import { readEvents } from '../records/events';
-import { idKey, safeName } from '../records/ids';
+import { idKey, idName } from '../records/ids';
 import { type Board, idOf } from './board';
 import type { CardFile, Place } from './folder';
 
@@ -30,7 +30,7 @@ export function moveToBacklog(repo: Repo, entry: CardFile): string | undefined {
 
 /** Finished cards are known by name alone, so the name must start with the id. */
 export function moveToDone(repo: Repo, entry: CardFile, id: string): string | undefined {
-	const stem = entry.nameId && idKey(entry.nameId) === idKey(id) ? entry.stem : safeName(id);
+	const stem = entry.nameId && idKey(entry.nameId) === idKey(id) ? entry.stem : idName(id);
 	return move(repo, entry, 'done', `${stem}.md`);
 }
 

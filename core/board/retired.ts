@@ -1,7 +1,7 @@
 import { join } from 'node:path';
 import type { Repo } from '../config/repo';
 import { namesIn } from '../files/json';
-import { idKey, safeName } from '../records/ids';
+import { idKey, idName } from '../records/ids';
 
 /** A card that will never be done: superseded by another, reverted, or else cancelled. */
 export interface Retired {
@@ -20,10 +20,14 @@ export function successorOf({ retired }: { retired: Map<string, Retired> }, id: 
 	return successor && idKey(successor) !== idKey(id) ? successor : undefined;
 }
 
+/** The name is read back as the id, so it is altered only if it could not be a file's. */
+const readable = (id: string) =>
+	/^[\p{L}\p{N}][\p{L}\p{N}_.-]*$/u.test(id) && Buffer.byteLength(id) <= 200 ? id : idName(id);
+
 /** Retired cards rest in `decisions/`, and their names say why. */
 export function retiredFile(repo: Repo, id: string, how: Retired): string {
-	const mark = how.successor ? `superseded-by-${safeName(how.successor)}` : howRetired(how);
-	return join(repo.decisions, `${safeName(id)}.${mark}.md`);
+	const mark = how.successor ? `superseded-by-${readable(how.successor)}` : howRetired(how);
+	return join(repo.decisions, `${readable(id)}.${mark}.md`);
 }
 
 export function readRetired(repo: Repo): Map<string, Retired> {

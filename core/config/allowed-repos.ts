@@ -1,23 +1,13 @@
-import { realpathSync } from 'node:fs';
-import { delimiter, resolve, sep } from 'node:path';
+import { delimiter } from 'node:path';
+import { isWithin, openFolders, realPath } from '../files/bounds';
 import { LoopError } from '../files/error';
 import { openRepo, type Repo } from './repo';
 
 const HOW_TO_LIST = `where n8n runs (separate several with "${delimiter}"), then restart n8n.`;
 
-/** A folder that cannot be reached keeps its spelling, so that one mounted later is still on the list. */
-function realFolder(folder: string): string {
-	try {
-		return realpathSync(folder);
-	} catch {
-		return resolve(folder);
-	}
-}
-
 /** The folders that n8n's operator has opened to the nodes. There is at least one. */
 export function listedFolders(): string[] {
-	const entries = (process.env.AGENT_LOOP_REPOS ?? '').split(delimiter).map((entry) => entry.trim());
-	const folders = [...new Set(entries.filter(Boolean).map(realFolder))];
+	const folders = openFolders();
 	if (folders.length > 0) return folders;
 	throw new LoopError(
 		'no-repos-listed',
@@ -47,9 +37,9 @@ function notListed(message: string, folder: string): LoopError {
 export function allowedRepo(folder?: string): Repo {
 	const listed = listedFolders();
 	const chosen = folder || onlyOne(listed);
-	const real = realFolder(chosen);
+	const real = realPath(chosen);
 	// Checked before anything is opened, so that the answer tells nothing about folders off the list.
-	if (!listed.some((root) => real === root || real.startsWith(root + sep))) {
+	if (!listed.some((root) => isWithin(root, real))) {
 		throw notListed(`${chosen} is not listed in AGENT_LOOP_REPOS`, chosen);
 	}
 	const repo = openRepo(real);

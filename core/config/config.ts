@@ -2,8 +2,10 @@ import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { LoopError } from '../files/error';
 import { readJson, writeJson } from '../files/json';
+import { learnSecrets } from '../process/secrets';
 import { schemaFaults } from '../records/schema';
 import { readSettings } from '../records/yaml';
+import { copiedSecrets } from './copied-secrets';
 import { type Config, CONFIG_SCHEMA, DEFAULTS } from './keys';
 import type { Repo } from './repo';
 
@@ -57,5 +59,8 @@ function readConfig(file: string): Partial<Config> {
 /** Reads `ai-orch/config.yaml`, or where there is none, general mode's config in both its languages. */
 export function loadConfig(repo: Repo): Config {
 	const files = existsSync(repo.config) ? [repo.config] : generalConfigs(repo);
-	return Object.assign({ ...DEFAULTS, ...readInitChoices(repo) }, ...files.map(readConfig));
+	const config: Config = Object.assign({ ...DEFAULTS, ...readInitChoices(repo) }, ...files.map(readConfig));
+	// Here, since no agent, command or hook runs before the config is read.
+	learnSecrets(copiedSecrets(repo.root, config.copy));
+	return config;
 }

@@ -76,7 +76,7 @@ const texts = { type: 'array', items: text };
 const count = { type: 'integer', minimum: 1 };
 const amount = { type: 'number', exclusiveMinimum: 0 };
 // A name that git takes for a ref, and never for an option or a range.
-const gitName = { type: 'string', pattern: '^(?!-)(?!.*\\.\\.)[^\\s~^:?*[\\\\]+$' };
+const gitName = { type: 'string', pattern: '^(?!-)(?!.*(\\.\\.|@\\{))[^\\s~^:?*[\\\\]+$' };
 
 export const CONFIG_SCHEMA = {
 	type: 'object',

@@ -1,5 +1,6 @@
 import { existsSync, readFileSync, realpathSync, statSync } from 'node:fs';
 import { basename, dirname, join, resolve } from 'node:path';
+import { digest } from '../files/digest';
 import { ifPresent, LoopError } from '../files/error';
 
 /** Where everything lives in one repository. All paths are absolute. */
@@ -76,7 +77,13 @@ export function requireBoard(repo: Repo): void {
 	throw new LoopError('no-board', `${repo.root} has no ai-orch folder`, 'Run `agent-loop init` there.');
 }
 
+/** Any text as a file name of its own. Encoding makes nine bytes of a Chinese character, and a name holds 255. */
+export function encodedName(text: string): string {
+	const encoded = encodeURIComponent(text);
+	return encoded.length > 100 ? digest(text) : encoded;
+}
+
 /** A lock's folder. `repo` is the short lock around claims, new ids, the views and moving the target. */
 export function lockPath(repo: Repo, name: string): string {
-	return join(repo.local, 'locks', encodeURIComponent(name));
+	return join(repo.local, 'locks', encodedName(name));
 }

@@ -25,6 +25,9 @@ const SYSTEM_ERRORS: Record<string, string[]> = {
 	EACCES: NO_ACCESS,
 	EPERM: NO_ACCESS,
 	EROFS: ['the file system is read-only', 'Mount it for writing, then try again.'],
+	EFBIG: ['it would be larger than the system allows', 'Raise the limit on file size.'],
+	ENAMETOOLONG: ['its name is too long', 'Use a shorter one.'],
+	ELOOP: ['its symlinks go round in a circle', 'Mend the links.'],
 	ENOENT: ['it does not exist', 'Check the path.'],
 	EEXIST: ['it exists already', 'Move it out of the way, then try again.'],
 	EISDIR: ['it is a folder, not a file', 'Check the path.'],
@@ -45,6 +48,12 @@ export function explain(error: unknown, file?: string): LoopError {
 		: new LoopError('unexpected', message ?? String(error), 'If it happens again, report it as a bug.');
 	explained.stack = stack ?? explained.stack;
 	return explained;
+}
+
+/** A full or read-only disk, which someone may mend. */
+export function isDiskTrouble(error: unknown): boolean {
+	const { advice } = explain(error);
+	return [NO_SPACE, SYSTEM_ERRORS.EROFS].some((known) => known[1] === advice);
 }
 
 /** Runs a file operation whose subject may rightly be absent. */

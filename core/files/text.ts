@@ -1,4 +1,5 @@
 import { readFileSync, statSync } from 'node:fs';
+import { requireNoWayOut } from './bounds';
 import { decode, encode } from './encoding';
 import { explain, LoopError } from './error';
 import { diff } from './libraries';
@@ -26,6 +27,7 @@ function requireWithin(limit: number, size: number, subject: string): void {
 
 function readStored(file: string, limit: number): ReturnType<typeof decode> {
 	try {
+		requireNoWayOut(file);
 		const entry = statSync(file);
 		// Reading a pipe or a device might never end.
 		if (!entry.isFile() && !entry.isDirectory()) {

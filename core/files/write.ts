@@ -1,6 +1,7 @@
 import { randomUUID } from 'node:crypto';
 import fs from 'node:fs';
 import { basename, dirname, join } from 'node:path';
+import { requireNoWayOut } from './bounds';
 import { explain, ifPresent, systemCode } from './error';
 import { fence } from './lock';
 
@@ -29,6 +30,7 @@ function stageAndPublish(file: string, content: Content, publish: (staged: strin
 
 /** Replaces a file whole or not at all. Under a lock, it writes only while the lock is still ours. */
 export function writeAtomic(file: string, content: Content): void {
+	requireNoWayOut(file);
 	const real = ifPresent(() => fs.realpathSync(file)) ?? file;
 	stageAndPublish(real, content, (staged) => fs.renameSync(staged, real));
 }
@@ -36,6 +38,7 @@ export function writeAtomic(file: string, content: Content): void {
 /** Like writeAtomic, but leaves an existing file alone. Tells whether it wrote. */
 export function writeOnce(file: string, content: Content): boolean {
 	if (fs.lstatSync(file, { throwIfNoEntry: false })) return false;
+	requireNoWayOut(file);
 	let wrote = true;
 	stageAndPublish(file, content, (staged) => {
 		try {
@@ -52,11 +55,13 @@ export function writeOnce(file: string, content: Content): boolean {
 /** Moves a file. Gives false if someone else moved it first. */
 export function moveFile(from: string, to: string): boolean {
 	fence();
-	fs.mkdirSync(dirname(to), { recursive: true });
+	[from, to].map(dirname).forEach(requireNoWayOut);
+	ifPresent(() => fs.mkdirSync(dirname(to), { recursive: true }));
 	return ifPresent(() => (fs.renameSync(from, to), true)) ?? false;
 }
 
 export function removeFile(file: string): void {
 	fence();
-	fs.rmSync(file, { force: true });
+	requireNoWayOut(dirname(file));
+	ifPresent(() => fs.rmSync(file, { force: true }));
 }

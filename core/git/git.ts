@@ -9,6 +9,7 @@ import { maskSecrets } from '../process/secrets';
 export interface GitOptions {
 	input?: string;
 	env?: NodeJS.ProcessEnv;
+	maxBytes?: number;
 	onSpawn?: (pid: number) => void;
 }
 

@@ -1,3 +1,4 @@
+import { explain, LoopError } from '../files/error';
 import { git, gitFailure, gitFields, gitOnPaths, gitSetting, tryGit } from './git';
 import { withScratchFile } from './scratch';
 
@@ -36,9 +37,36 @@ export async function hasOwnChanges(cwd: string, target: string, head: string): 
 	);
 }
 
-export function patchBetween(cwd: string, from: string, to: string, without: string[] = []): Promise<string> {
+const MEGABYTE = 2 ** 20;
+const LARGEST_PATCH_MB = 32;
+const LARGEST_FILE_MB = 100;
+
+/** A patch gives a binary file one line, so its size is looked up. */
+export async function requireModestFiles(cwd: string, from: string, to: string): Promise<void> {
+	const fields = await gitFields(cwd, ['diff-tree', '-r', '-z', '--no-renames', '--diff-filter=d', from, to]);
+	const blobs = fields.flatMap((status, at) => (at % 2 === 0 ? `${status.split(' ')[3]}\n` : []));
+	const sizes = await git(cwd, ['cat-file', '--batch-check=%(objectsize)'], { input: blobs.join('') });
+	const at = sizes.split('\n').findIndex((size) => Number(size) > LARGEST_FILE_MB * MEGABYTE);
+	if (at === -1) return;
+	const message = `${fields[at * 2 + 1]} is over the limit of ${LARGEST_FILE_MB} MB for one file`;
+	throw new LoopError('diff-too-large', message, 'Take it off the branch, or track it with Git LFS.');
+}
+
+export async function patchBetween(
+	cwd: string,
+	from: string,
+	to: string,
+	without: string[] = [],
+): Promise<string> {
 	const excluded = without.map((path) => `:(top,literal,exclude)${path}`);
-	return git(cwd, ['diff-tree', '-r', '-p', '-M', '--ignore-submodules=none', from, to, '--', ...excluded]);
+	const args = ['diff-tree', '-r', '-p', '-M', '--ignore-submodules=none', from, to, '--', ...excluded];
+	try {
+		return await git(cwd, args, { maxBytes: LARGEST_PATCH_MB * MEGABYTE });
+	} catch (error) {
+		if (explain(error).code !== 'too-large') throw error;
+		const message = `The diff is over the limit of ${LARGEST_PATCH_MB} MB`;
+		throw new LoopError('diff-too-large', message, 'Take generated files off the branch, or split the card.');
+	}
 }
 
 /** Merges two commits without a checkout. Conflicting files hold markers in the tree. */

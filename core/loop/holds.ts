@@ -1,6 +1,6 @@
 import { join } from 'node:path';
 import type { Config } from '../config/keys';
-import { lockPath, type Repo } from '../config/repo';
+import { encodedName, lockPath, type Repo } from '../config/repo';
 import { digest } from '../files/digest';
 import { namesIn, readJson, writeJson } from '../files/json';
 import { withLock } from '../files/lock';
@@ -33,7 +33,7 @@ const FIRST_WAIT_MS = 60_000;
 const LONGEST_WAIT_MS = 30 * 60_000;
 
 export const holdsFolder = (repo: Repo): string => join(repo.local, 'holds');
-const holdFile = (repo: Repo, name: HoldName) => join(holdsFolder(repo), `${encodeURIComponent(name)}.json`);
+const holdFile = (repo: Repo, name: HoldName) => join(holdsFolder(repo), `${encodedName(name)}.json`);
 
 export const configKey = (config: Config): string => digest(config);
 

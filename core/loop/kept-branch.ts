@@ -1,10 +1,9 @@
 import { join } from 'node:path';
-import type { Repo } from '../config/repo';
+import { encodedName, type Repo } from '../config/repo';
 import { readJson, writeJson } from '../files/json';
 import { idKey } from '../records/ids';
 
-const noteFile = (repo: Repo, id: string) =>
-	join(repo.local, 'kept', `${encodeURIComponent(idKey(id))}.json`);
+const noteFile = (repo: Repo, id: string) => join(repo.local, 'kept', `${encodedName(idKey(id))}.json`);
 
 /** A released card's work is not on the usual branch if someone else had that one checked out. */
 export function keepBranch(repo: Repo, id: string, branch: string): void {

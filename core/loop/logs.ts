@@ -2,6 +2,7 @@ import { closeSync, existsSync, fstatSync, openSync, readSync } from 'node:fs';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { describeLogLine } from '../agents/log-line';
 import { type Repo, requireBoard } from '../config/repo';
+import { requireNoWayOut } from '../files/bounds';
 import { ifPresent, LoopError } from '../files/error';
 import { isKnownDead } from '../files/host';
 import { namesIn, readJson } from '../files/json';
@@ -24,6 +25,7 @@ const POLL_MS = 200;
 type Reader = (isLast: boolean) => string[];
 
 function bytesFrom(file: string, offset: number): Buffer {
+	requireNoWayOut(file);
 	const descriptor = ifPresent(() => openSync(file, 'r'));
 	if (descriptor === undefined) return Buffer.alloc(0);
 	try {

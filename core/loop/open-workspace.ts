@@ -7,7 +7,7 @@ import type { Repo } from '../config/repo';
 import { editText, readText } from '../files/text';
 import { branchRef } from '../git/refs';
 import { readEvents } from '../records/events';
-import { highestNumber, safeName } from '../records/ids';
+import { highestNumber, idName } from '../records/ids';
 import { localMinute, now } from '../records/time';
 import { worktreesFolder } from '../workspace/checkout';
 import { receiptStamp } from '../workspace/hand-receipt';
@@ -32,7 +32,7 @@ export const lastNumbered = (text: string, name: string): number =>
 export function newWorkspace(repo: Repo, file: string, stem: string, config: Aimed): State {
 	const snapshot = snapshotCard(file);
 	const id = newWorkspaceId(repo);
-	const name = safeName(snapshot.card.id);
+	const name = idName(snapshot.card.id);
 	return {
 		version: 1,
 		id,

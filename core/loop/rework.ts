@@ -18,11 +18,21 @@ export function giveUp(context: StepContext, trouble: Trouble, changes: Partial<
 	};
 }
 
+// Our notes must never take a card past the 1 MB that can be read, even in UTF-16.
+const ROOM_FOR_DETAILS = 400 * 1024;
+const ROOM_FOR_NOTES = 480 * 1024;
+
 function noteOnCard({ entry }: StepContext, heading: string, details: string): void {
 	if (!existsSync(entry.file.file)) return;
-	editText(entry.file.file, (text) =>
-		text.includes(`## ${heading}\n`) ? text : appendSection(text, heading, quoted(details)),
-	);
+	const brief = `${details.split('\n')[0].slice(0, 300)}\n\nThe card has no room for more. See its receipt and STATUS.md.`;
+	editText(entry.file.file, (text) => {
+		if (text.includes(`## ${heading}\n`)) return text;
+		const fitting = (note: string, room: number) => {
+			const noted = appendSection(text, heading, quoted(note));
+			return Buffer.byteLength(noted) <= room ? noted : undefined;
+		};
+		return fitting(details, ROOM_FOR_DETAILS) ?? fitting(brief, ROOM_FOR_NOTES) ?? text;
+	});
 }
 
 /**

@@ -6,9 +6,10 @@ import type { Repo } from '../config/repo';
 import { ifPresent, LoopError } from '../files/error';
 import { readJson } from '../files/json';
 import { writeOnce } from '../files/write';
+import { masked } from '../process/secrets';
 import { type ConversationTurn, recordNamed, type StoredRecord, turnsFolder } from '../records/read-records';
 import { readRun, readRunEnd, runFolder, type RunRecord } from '../records/runs';
-import { changeRecord, createRecord, masked, withRecords } from '../records/write-records';
+import { changeRecord, createRecord, withRecords } from '../records/write-records';
 
 /** A finished run of an agent: what it was asked, and what it said. */
 export interface Exchange {

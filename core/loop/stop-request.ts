@@ -1,10 +1,10 @@
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
-import type { Repo } from '../config/repo';
+import { encodedName, type Repo } from '../config/repo';
 import { removeFile, writeAtomic } from '../files/write';
 import { idKey } from '../records/ids';
 
-const requestFile = (repo: Repo, id: string) => join(repo.local, 'stops', encodeURIComponent(idKey(id)));
+const requestFile = (repo: Repo, id: string) => join(repo.local, 'stops', encodedName(idKey(id)));
 
 /** Asks the step that is running for this card, in whichever process, to stop. */
 export function requestStop(repo: Repo, id: string): void {

@@ -8,6 +8,7 @@ const NEWLINE = 10;
 export class BoundedLog {
 	private readonly descriptor: number;
 	private readonly ring = Buffer.allocUnsafe(TAIL_BYTES);
+	private readonly unwritten: Buffer[] = [];
 	private headBytes = 0;
 	private laterBytes = 0;
 
@@ -17,7 +18,7 @@ export class BoundedLog {
 
 	write(text: string): void {
 		if (this.headBytes < HEAD_BYTES) {
-			fs.appendFileSync(this.descriptor, text);
+			this.append(text);
 			this.headBytes += Buffer.byteLength(text);
 			return;
 		}
@@ -34,15 +35,33 @@ export class BoundedLog {
 
 	close(): void {
 		if (this.laterBytes <= TAIL_BYTES) {
-			fs.appendFileSync(this.descriptor, this.ring.subarray(0, this.laterBytes));
+			this.append(this.ring.subarray(0, this.laterBytes));
 		} else {
 			const at = this.laterBytes % TAIL_BYTES;
 			const tail = Buffer.concat([this.ring.subarray(at), this.ring.subarray(0, at)]);
 			const from = tail.subarray(0, 1024).indexOf(NEWLINE) + 1;
 			const cut = this.laterBytes - TAIL_BYTES + from;
-			fs.appendFileSync(this.descriptor, `\n[agent-loop: ${cut} bytes of output were cut here]\n`);
-			fs.appendFileSync(this.descriptor, tail.subarray(from));
+			this.append(`\n[agent-loop: ${cut} bytes of output were cut here]\n`);
+			this.append(tail.subarray(from));
 		}
-		fs.closeSync(this.descriptor);
+	}
+
+	/** Writes what a full disk has held up, and throws if it is full still. */
+	flush(): void {
+		while (this.unwritten.length > 0) {
+			const [first] = this.unwritten;
+			const done = fs.writeSync(this.descriptor, first);
+			if (done < first.length) this.unwritten[0] = first.subarray(done);
+			else this.unwritten.shift();
+		}
+	}
+
+	private append(content: string | Buffer): void {
+		this.unwritten.push(typeof content === 'string' ? Buffer.from(content) : content);
+		try {
+			this.flush();
+		} catch {
+			// It stays in memory, and the last flush reports the cause.
+		}
 	}
 }

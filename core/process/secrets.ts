@@ -34,6 +34,15 @@ export function secretsIn(environment: NodeJS.ProcessEnv): string[] {
 	);
 }
 
+const learnt = new Set<string>();
+
+/** Has these values masked in all that this process writes or starts from now on. */
+export function learnSecrets(values: string[]): void {
+	for (const value of values) learnt.add(value);
+}
+
+export const knownSecrets = (): string[] => [...secretsIn(process.env), ...learnt];
+
 /** The longest first, so that a secret which holds another is masked whole. Agents print JSON, hence the second form. */
 function spellings(secrets: string[]): string[] {
 	const forms = secrets
@@ -49,15 +58,21 @@ function finder(values: string[]): RegExp {
 	return new RegExp([...literals, ...shapes].join('|'), 'g');
 }
 
-/** Masks this process's secret variables, the `extra` values, and whatever has the shape of a well-known key. */
+/** Masks the known secrets, the `extra` values, and whatever has the shape of a well-known key. */
 export function maskSecrets(text: string, extra: string[] = []): string {
 	return secretMasker(extra)(text);
 }
 
 /** `maskSecrets` for many texts: it reads the environment once. */
 export function secretMasker(extra: string[] = []): (text: string) => string {
-	const pattern = finder(spellings([...secretsIn(process.env), ...extra]));
+	const pattern = finder(spellings([...knownSecrets(), ...extra]));
 	return (text) => text.replace(pattern, MASK);
+}
+
+/** A copy with secrets masked in every text, and without undefined values. */
+export function masked<T>(value: T): T {
+	const mask = secretMasker();
+	return JSON.parse(JSON.stringify(value, (_key, part) => (typeof part === 'string' ? mask(part) : part)));
 }
 
 /** Masks text that arrives in pieces. It holds back an unfinished line, since a secret may straddle two pieces. */

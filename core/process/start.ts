@@ -6,7 +6,7 @@ import { join } from 'node:path';
 import { explain, LoopError } from '../files/error';
 import { fence } from '../files/lock';
 import { claimJob, isJobStarted, type Job, type Orders } from './job';
-import { secretsIn } from './secrets';
+import { knownSecrets, secretsIn } from './secrets';
 import { withMark } from './table';
 
 /** A file with no name. Unlike a pipe it holds input of any size, so the caller may die as soon as we return. */
@@ -30,7 +30,7 @@ export function startJob(folder: string, job: Job, input?: string): void {
 	if (isJobStarted(folder)) return;
 	fence();
 	const mark = randomInt(2 ** 30, 2 ** 31);
-	const orders: Orders = { ...job, mark, secrets: [...secretsIn(process.env), ...secretsIn(job.env)] };
+	const orders: Orders = { ...job, mark, secrets: [...knownSecrets(), ...secretsIn(job.env)] };
 	// Left alone, the heap grows large before V8 collects a flood of output.
 	const node = [process.execPath, '--max-semi-space-size=2', '--max-old-space-size=96'];
 	const [program, ...args] = withMark(mark, [...node, join(__dirname, 'supervisor.js'), folder]);

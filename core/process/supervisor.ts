@@ -2,7 +2,7 @@
 import { spawn } from 'node:child_process';
 import fs from 'node:fs';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { explain } from '../files/error';
+import { explain, isDiskTrouble } from '../files/error';
 import { writeJson } from '../files/json';
 import { Descendants } from './descendants';
 import { claimJob, type Ending, type Fault, jobFiles, type Orders, recordEnding } from './job';
@@ -18,6 +18,7 @@ const INPUT = 3;
 const WATCH_MS = 100;
 const BEAT_MS = 1_000;
 const DRAIN_MS = 2_000;
+const PATIENCE_MS = 15 * 60_000;
 
 const folder = process.argv[2];
 const files = jobFiles(folder);
@@ -49,8 +50,28 @@ function keepBeating(family: Descendants): void {
 		writeJson(files.processes, { version: 1, processes });
 		recorded = JSON.stringify(processes);
 	};
-	setInterval(beat, BEAT_MS);
-	beat();
+	const tryBeat = () => {
+		try {
+			beat();
+		} catch (error) {
+			if (!isDiskTrouble(error)) throw error;
+		}
+	};
+	setInterval(tryBeat, BEAT_MS);
+	tryBeat();
+}
+
+/** An agent's turn is paid for, so its record waits for the disk to be mended. A command is simply run again. */
+async function patiently({ tied }: Orders, write: () => unknown): Promise<void> {
+	const deadline = performance.now() + PATIENCE_MS;
+	for (;;) {
+		try {
+			return void write();
+		} catch (error) {
+			if (tied || !isDiskTrouble(error) || performance.now() > deadline) throw error;
+			await sleep(BEAT_MS);
+		}
+	}
 }
 
 function watchLimits(orders: Orders, output: Output): void {
@@ -116,6 +137,7 @@ async function supervise(orders: Orders): Promise<Cause> {
 	await family.end();
 	await drain?.();
 	log.close();
+	await patiently(orders, () => log.flush());
 	return { ...cause, seen: [...output.seen], lastLine: output.lastLine };
 }
 
@@ -127,7 +149,8 @@ async function main(): Promise<void> {
 	);
 	// A run whose folder was deleted must not bring it back.
 	if (!fs.existsSync(files.owner)) return;
-	recordEnding(folder, { exitCode: null, seen: [], lastLine: '', ...cause, seconds: elapsed() });
+	const ending = { exitCode: null, seen: [], lastLine: '', ...cause, seconds: elapsed() };
+	await patiently(orders, () => recordEnding(folder, ending));
 }
 
 void main().finally(() => process.exit());

@@ -1,7 +1,9 @@
 import fs from 'node:fs';
 import type { Repo } from '../config/repo';
+import { requireNoWayOut } from '../files/bounds';
 import { explain, ifPresent } from '../files/error';
 import { fence } from '../files/lock';
+import { masked } from '../process/secrets';
 
 /** One line of `ai-orch/events.jsonl`. */
 export interface LoopEvent {
@@ -27,7 +29,8 @@ function readRange(descriptor: number, from: number, to: number): Buffer {
 
 export function logEvent(repo: Repo, event: NewEvent): void {
 	fence();
-	const line = `${JSON.stringify({ version: 1, at: new Date().toISOString(), ...event })}\n`;
+	requireNoWayOut(repo.events);
+	const line = `${JSON.stringify({ version: 1, at: new Date().toISOString(), ...masked(event) })}\n`;
 	let descriptor: number | undefined;
 	try {
 		descriptor = fs.openSync(repo.events, 'a+');
@@ -49,6 +52,7 @@ export function endOfEvents(repo: Repo): number {
 
 /** The whole events from a byte offset on, and the offset to read from next. A log that shrank is read anew. */
 export function readEvents(repo: Repo, offset = 0): { events: LoopEvent[]; offset: number } {
+	requireNoWayOut(repo.events);
 	const descriptor = ifPresent(() => fs.openSync(repo.events, 'r'));
 	if (descriptor === undefined) return { events: [], offset: 0 };
 	try {

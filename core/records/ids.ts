@@ -1,3 +1,7 @@
+import { digest } from '../files/digest';
+
+const LONGEST_NAME_BYTES = 120;
+
 /** Ids are the same whatever their letter case and leading zeros: `t-7` is `T-007`. */
 export const idKey = (id: string): string => id.toLowerCase().replace(/(?<!\d)0+(?=\d)/g, '');
 
@@ -12,6 +16,13 @@ export function safeName(text: string): string {
 			.join('')
 			.replace(/[-.]+$/, '') || 'card'
 	);
+}
+
+/** An id as part of a file or branch name. One that has to be altered gains a digest, so that no two share a name. */
+export function idName(id: string): string {
+	const name = safeName(id);
+	if (name === id && Buffer.byteLength(id) <= LONGEST_NAME_BYTES) return id;
+	return `${[...name].slice(0, 24).join('')}-${digest(id).slice(0, 10)}`;
 }
 
 export const numbered = (prefix: string, number: number): string => prefix + String(number).padStart(3, '0');

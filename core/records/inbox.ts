@@ -1,7 +1,8 @@
 import type { Repo } from '../config/repo';
 import { LoopError } from '../files/error';
+import { masked } from '../process/secrets';
 import { listRecords, recordNamed } from './read-records';
-import { addRecord, changeRecord, masked } from './write-records';
+import { addRecord, changeRecord } from './write-records';
 
 /** `.agent/inbox/IM-*.json`. */
 export type Message = {

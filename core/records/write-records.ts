@@ -7,7 +7,7 @@ import { withLock } from '../files/lock';
 import { packageFile } from '../files/package';
 import { editText } from '../files/text';
 import { writeOnce } from '../files/write';
-import { secretMasker } from '../process/secrets';
+import { masked } from '../process/secrets';
 import { type Fields, isMapping, type KindName, KINDS } from './kinds';
 import {
 	findRecord,
@@ -43,12 +43,6 @@ function refuse(kind: KindName, faults: string[]): void {
 	if (faults.length === 0) return;
 	const message = `The ${kind} record was not written: ${faults.join('; ')}`;
 	throw new LoopError('bad-record', message, `Correct it. ${schemaPath(kind)} lists the fields.`);
-}
-
-/** A copy with secrets masked in every text, and without undefined values. */
-export function masked<T>(value: T): T {
-	const mask = secretMasker();
-	return JSON.parse(JSON.stringify(value, (_key, part) => (typeof part === 'string' ? mask(part) : part)));
 }
 
 /** Mappings are joined key by key, so that `from: {model}` keeps `from.agent_id`. A list is replaced. */

@@ -3,12 +3,13 @@ import { cp } from 'node:fs/promises';
 import { basename, dirname, isAbsolute, join, relative, resolve } from 'node:path';
 import type { Config } from '../config/keys';
 import { lockPath, type Repo } from '../config/repo';
+import { isWithin, realPath } from '../files/bounds';
 import { digest } from '../files/digest';
 import { LoopError } from '../files/error';
 import { withLock } from '../files/lock';
 import { gitFields, gitSetting } from '../git/git';
 import { deleteFolder, fillWorktree, registerWorktree, unregisterWorktree } from '../git/worktree';
-import { safeName } from '../records/ids';
+import { idName } from '../records/ids';
 
 export function worktreesFolder(repo: Repo, config: Config): string {
 	return resolve(repo.root, config.worktrees ?? join(dirname(repo.root), `${basename(repo.root)}.worktrees`));
@@ -27,7 +28,7 @@ export function passingCheckout(
 	purpose: 'check' | 'review',
 	card?: string,
 ): string {
-	return join(worktreesFolder(repo, config), card ? `${purpose}-${safeName(card)}` : purpose);
+	return join(worktreesFolder(repo, config), card ? `${purpose}-${idName(card)}` : purpose);
 }
 
 /** Removes such a checkout if a crash has left it, or git's note of it, behind. */
@@ -65,6 +66,14 @@ export async function copyLocalFiles(repo: Repo, config: Config, checkout: strin
 		.map((entry) => relative(repo.root, resolve(repo.root, entry)))
 		.filter((entry) => existsSync(join(repo.root, entry)) && !existsSync(join(checkout, entry)));
 	for (const entry of copied) {
+		// An entry that is itself a link is copied as one, so only the folders above it can lead astray.
+		const astray = [repo.root, checkout].find(
+			(root) => !isWithin(realPath(root), realPath(dirname(join(root, entry)))),
+		);
+		if (astray) {
+			const message = `${repo.config}: copy names ${entry}, which a symlink takes outside ${astray}`;
+			throw new LoopError('bad-config', message, 'Name the link itself, or paths inside the repository.');
+		}
 		await cp(join(repo.root, entry), join(checkout, entry), { recursive: true, verbatimSymlinks: true });
 	}
 	return copied;

@@ -54,7 +54,8 @@ export function weakenedTests(changes: Change[], files: FilePatch[]): string[] {
 	const thinned = tests.flatMap(({ path, added, removed }) => {
 		const isRust = path.endsWith('.rs');
 		if (lostFiles.includes(path)) return [];
-		const fresh = added.filter((line) => !removed.includes(line)).map((line) => line.trim().slice(0, 200));
+		const old = new Set(removed);
+		const fresh = added.filter((line) => !old.has(line)).map((line) => line.trim().slice(0, 200));
 		const count = (lines: string[]) => lines.filter((line) => line.includes('#[test]')).length;
 		const gone = testNames(removed).filter((name) => !stillThere.has(name));
 		return [

@@ -5,7 +5,7 @@ import { editText } from '../files/text';
 import { writeAtomic } from '../files/write';
 import type { Change } from '../git/trees';
 import type { CommandResult } from '../records/command-run';
-import { safeName } from '../records/ids';
+import { idName } from '../records/ids';
 import { codeSpan, fenced, quoted, setSection, table } from '../records/markdown';
 import type { CheckReport } from './checks';
 import { howItEnded } from './command';
@@ -26,8 +26,7 @@ export const NO_EVIDENCE: Evidence = { changes: [], outside: [], dropped: [], we
 
 export const LARGEST_RECEIPT = 32 * 2 ** 20;
 
-export const receiptFile = (repo: Repo, id: string): string =>
-	join(repo.results, `${safeName(id)}.result.md`);
+export const receiptFile = (repo: Repo, id: string): string => join(repo.results, `${idName(id)}.result.md`);
 
 /** A command, how it ended and its output. With `limit`, only the end of a long output. */
 export function showResult(result: CommandResult, limit = Infinity): string {

@@ -1,4 +1,5 @@
 import type { IDataObject, IExecuteFunctions, INodeExecutionData } from 'n8n-workflow';
+import { masked } from '../../core/process/secrets';
 import { nodeError } from './error';
 import { Item } from './item';
 
@@ -18,7 +19,8 @@ export async function forEachItem(
 		try {
 			const item = new Item(node, index);
 			const result = await work(item);
-			if (result) results.push({ json: { repo: item.repo.root, ...result } as IDataObject, pairedItem });
+			if (result)
+				results.push({ json: { repo: item.repo.root, ...masked(result) } as IDataObject, pairedItem });
 		} catch (cause) {
 			const error = nodeError(node.getNode(), cause, index);
 			if (!node.continueOnFail()) throw error;

@@ -1,5 +1,12 @@
 import { mergeBase, type Tip, tipOf } from '../../git/refs';
-import { commitTree, linesByFile, patchBetween, scratchCommit, withPathsFrom } from '../../git/trees';
+import {
+	commitTree,
+	linesByFile,
+	patchBetween,
+	requireModestFiles,
+	scratchCommit,
+	withPathsFrom,
+} from '../../git/trees';
 import { snapshot, stepTo } from '../../git/work';
 import { now } from '../../records/time';
 import { checksFor, recordPass, tryChecks } from '../../workspace/checks';
@@ -116,6 +123,7 @@ export async function verify(context: StepContext): Promise<Outcome> {
 	}
 	const { changes, outside } = candidate;
 	if (changes.length === 0 && candidate.isClean) return giveUp(context, NOTHING_TO_MERGE);
+	await requireModestFiles(repo.root, target.tree, candidate.tree);
 	const lines = linesByFile(await patchBetween(repo.root, target.tree, candidate.tree));
 	const evidence: Evidence = { changes, outside, dropped, weakened: weakenedTests(changes, lines) };
 

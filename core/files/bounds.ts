@@ -1,0 +1,48 @@
+import { lstatSync, readlinkSync, realpathSync } from 'node:fs';
+import { basename, delimiter, dirname, join, resolve, sep } from 'node:path';
+import { LoopError } from './error';
+
+const MOST_LINKS = 40;
+
+export const isWithin = (folder: string, path: string): boolean =>
+	path === folder || path.startsWith(folder + sep);
+
+/** Where a path leads. What cannot be reached keeps its spelling, as a file yet to be written or a folder yet to be mounted. */
+export function realPath(path: string, links = 0): string {
+	try {
+		return realpathSync.native(path);
+	} catch {
+		const whole = resolve(path);
+		if (dirname(whole) === whole) return whole;
+		const folder = realPath(dirname(whole), links);
+		const target = links < MOST_LINKS ? linkTarget(whole) : undefined;
+		return target ? realPath(resolve(folder, target), links + 1) : join(folder, basename(whole));
+	}
+}
+
+function linkTarget(path: string): string | undefined {
+	try {
+		return lstatSync(path, { throwIfNoEntry: false })?.isSymbolicLink() ? readlinkSync(path) : undefined;
+	} catch {
+		return undefined;
+	}
+}
+
+/** The entries of AGENT_LOOP_REPOS, with symlinks resolved. */
+export function openFolders(): string[] {
+	const entries = (process.env.AGENT_LOOP_REPOS ?? '').split(delimiter).map((entry) => entry.trim());
+	return [...new Set(entries.filter(Boolean).map((entry) => realPath(entry)))];
+}
+
+/** Refuses a path that starts in a listed repository and that a symlink takes off the list. */
+export function requireNoWayOut(path: string): void {
+	const folders = openFolders();
+	const isListed = (candidate: string) => folders.some((folder) => isWithin(folder, candidate));
+	// Some tools keep .git elsewhere, and git lets no commit put a link there.
+	if (!isListed(resolve(path)) || path.includes(`${sep}.git${sep}`) || isListed(realPath(path))) return;
+	throw new LoopError(
+		'way-out',
+		`Cannot use ${path}: a symlink takes it outside AGENT_LOOP_REPOS`,
+		'Put the file or folder itself in place of the link.',
+	);
+}

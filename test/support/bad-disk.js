@@ -1,0 +1,94 @@
+// Runs in a mount namespace of its own, on a small tmpfs. It spoils that disk before each step, and prints what happened.
+const { execFileSync } = require('node:child_process');
+const fs = require('node:fs');
+const path = require('node:path');
+const { setTimeout: sleep } = require('node:timers/promises');
+const { explain } = require('../../dist/core/files/error');
+const { dueSteps } = require('../../dist/core/loop/due');
+const { runStep } = require('../../dist/core/loop/step');
+const { addTask, listTasks } = require('../../dist/core/loop/tasks');
+const { until } = require('./folders');
+const { makeProject } = require('./project');
+
+const [disk, fault] = process.argv.slice(2);
+const mount = (...args) => execFileSync('mount', args);
+const filler = path.join(disk, 'filler');
+
+function fill() {
+	try {
+		fs.writeFileSync(filler, Buffer.alloc(9 * 2 ** 20));
+	} catch (error) {
+		if (error.code !== 'ENOSPC') throw error;
+	}
+}
+
+function readOnly(name) {
+	return ({ root }) => {
+		const folder = path.join(root, name);
+		mount('--bind', '-o', 'ro', folder, folder);
+		return () => execFileSync('umount', ['--lazy', folder]);
+	};
+}
+
+const SPOILERS = {
+	full: () => (fill(), () => fs.rmSync(filler)),
+	'read-only board': readOnly('ai-orch'),
+	'read-only repository': readOnly('.'),
+};
+
+async function main() {
+	const scratch = process.env.TMPDIR;
+	mount('-t', 'tmpfs', '-o', 'size=8m', 'tmpfs', disk);
+	process.env.TMPDIR = disk;
+	const project = await makeProject({
+		cards: { 'T-001': {} },
+		implementer: async ({ write, waitFor }) => {
+			write({ 'T-001.txt': 'work' });
+			await waitFor('go');
+			return { summary: 'Done'.padEnd(9000) };
+		},
+	});
+	process.env.TMPDIR = scratch;
+	const errors = {};
+	const spoilt = async (name, work) => {
+		const mend = SPOILERS[fault](project);
+		errors[name] = await work().then(
+			(result) => result?.message,
+			(error) => explain(error).sentence,
+		);
+		mend();
+	};
+	await spoilt('add', () => addTask(project.repo, { title: 'More', whitelist: ['b.txt'] }));
+	for (let due; ([due] = await dueSteps(project.repo)).length > 0; ) {
+		const step = () => runStep(project.repo, due.card, [due.route]);
+		if (!(due.step in errors)) {
+			await spoilt(due.step, step);
+		} else if (due.step === 'develop' && !('turn' in errors)) {
+			const turn = step().then(
+				(result) => result.message,
+				(error) => explain(error).sentence,
+			);
+			await until(() => project.exists('../repo.worktrees/wt-T-001/T-001.txt'));
+			await spoilt('turn', () => (project.signal('go'), Promise.race([turn, sleep(1500)])));
+			await turn;
+		} else {
+			await step();
+		}
+	}
+	const { cards, problems } = await listTasks(project.repo);
+	const states = cards.map(({ id, state }) => `${id} ${state}`);
+	const escalated = project.events('escalated').map(({ message }) => message);
+	console.log(
+		JSON.stringify({
+			errors,
+			states,
+			problems,
+			escalated,
+			steps: project.steps(),
+			landed: project.landed(),
+			fsck: project.git('fsck', '--no-dangling'),
+		}),
+	);
+}
+
+void main();
