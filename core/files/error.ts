@@ -1,3 +1,6 @@
+import { accessSync, constants } from 'node:fs';
+import { dirname } from 'node:path';
+
 /** The one error type: a stable code, what happened, and what to do about it. */
 export class LoopError extends Error {
 	constructor(
@@ -34,15 +37,27 @@ const SYSTEM_ERRORS: Record<string, string[]> = {
 	ENOTDIR: ['part of the path is not a folder', 'Check the path.'],
 };
 
+/** Node's recursive mkdir reports a read-only file system as a missing folder, so the folders above are asked. */
+function whyNoFolder(path: string): string | undefined {
+	try {
+		accessSync(path, constants.W_OK);
+		return undefined;
+	} catch (error) {
+		const { code } = error as NodeJS.ErrnoException;
+		return code === 'ENOENT' && dirname(path) !== path ? whyNoFolder(dirname(path)) : code;
+	}
+}
+
 export function systemCode(error: unknown): string | undefined {
-	return (error as NodeJS.ErrnoException | undefined)?.code;
+	const { code, syscall, path } = (error ?? {}) as NodeJS.ErrnoException;
+	return (code === 'ENOENT' && syscall === 'mkdir' && path && whyNoFolder(path)) || code;
 }
 
 /** Turns anything thrown into a LoopError. `file` names the subject when the system's error does not. */
 export function explain(error: unknown, file?: string): LoopError {
 	if (error instanceof LoopError) return error;
-	const { code, path, message, stack } = (error ?? {}) as NodeJS.ErrnoException;
-	const known = SYSTEM_ERRORS[code ?? ''];
+	const { path, message, stack } = (error ?? {}) as NodeJS.ErrnoException;
+	const known = SYSTEM_ERRORS[systemCode(error) ?? ''];
 	const explained = known
 		? new LoopError('file', `Cannot use ${file ?? path ?? 'a file'}: ${known[0]}`, known[1])
 		: new LoopError('unexpected', message ?? String(error), 'If it happens again, report it as a bug.');

@@ -7,14 +7,19 @@ import { fence } from './lock';
 
 type Content = string | Buffer;
 
-function stageAndPublish(file: string, content: Content, publish: (staged: string) => void): void {
+function stageAndPublish(
+	file: string,
+	content: Content,
+	publish: (staged: string) => void,
+	isBeside = false,
+): void {
 	const folder = dirname(file);
 	let staged: string | undefined;
 	try {
 		const token = fence();
 		fs.mkdirSync(folder, { recursive: true });
 		// A rename cannot cross file systems; there the check above is the only fence.
-		const stage = token && fs.statSync(token).dev === fs.statSync(folder).dev ? token : folder;
+		const stage = !isBeside && token && fs.statSync(token).dev === fs.statSync(folder).dev ? token : folder;
 		staged = join(stage, `.${basename(file).slice(0, 40)}.${randomUUID()}.tmp`);
 		const mode = fs.statSync(file, { throwIfNoEntry: false })?.mode;
 		fs.writeFileSync(staged, content, { flush: true });
@@ -22,6 +27,8 @@ function stageAndPublish(file: string, content: Content, publish: (staged: strin
 		publish(staged);
 	} catch (error) {
 		fence();
+		// Two mounts of one file system, as Docker makes them, show the same device.
+		if (systemCode(error) === 'EXDEV' && !isBeside) return stageAndPublish(file, content, publish, true);
 		throw explain(error, file);
 	} finally {
 		if (staged) fs.rmSync(staged, { force: true });

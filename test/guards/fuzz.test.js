@@ -8,6 +8,7 @@ const { readCard } = require('../../dist/core/board/card-reader');
 const { loadConfig } = require('../../dist/core/config/config');
 const { copiedSecrets } = require('../../dist/core/config/copied-secrets');
 const { openRepo } = require('../../dist/core/config/repo');
+const { lineReader } = require('../../dist/core/loop/distill/transcript-lines');
 const { readRecord } = require('../../dist/core/memory/record-reader');
 const { readEvents } = require('../../dist/core/records/events');
 const { readHandReceipt } = require('../../dist/core/workspace/hand-receipt');
@@ -66,10 +67,10 @@ test.each([
 });
 
 const type = words(
-	'system assistant user result text tool_use tool_result rate_limit_event thread.started item.started item.completed turn.completed turn.failed error agent_message command_execution file_change',
+	'system assistant user result text tool_use tool_result rate_limit_event thread.started item.started item.completed turn.completed turn.failed error agent_message command_execution file_change response_item event_msg message function_call',
 );
 const field = words(
-	'message content text item usage error errors result subtype is_error input name changes command permission_denials modelUsage rate_limit_info session_id thread_id structured_output',
+	'message content text item usage error errors result subtype is_error input name changes command permission_denials modelUsage rate_limit_info session_id thread_id structured_output payload role',
 );
 const { event } = fc.letrec((tie) => ({
 	event: fc
@@ -94,3 +95,8 @@ test.each(['claude-code', 'codex', 'custom'])(
 		});
 	},
 );
+
+test('whatever a line of a transcript holds, it gives only text', () => {
+	const passagesOf = lineReader();
+	holds(event, (line) => passagesOf(line).every((passage) => typeof passage === 'string'));
+});

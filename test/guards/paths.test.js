@@ -71,3 +71,14 @@ test.each(['../outside/T-009.md', 'way/T-009.md'])('copy refuses %s before any a
 	expect(JSON.stringify(project.events())).toContain(`copy names ${entry}`);
 	expect(project.calls()).toEqual([]);
 });
+
+test('Distill takes no source from outside, by a path, dots or a link', async () => {
+	const { project, outside, link } = await listed();
+	link('way', path.dirname(outside));
+	for (const sources of [outside, '../outside', 'way']) {
+		const { error } = await runNode('agentLoopMemory', { operation: 'distill', sources }, [
+			{ repo: project.root },
+		]);
+		expect(error.message).toContain(`nor a file or folder in ${project.root}`);
+	}
+});

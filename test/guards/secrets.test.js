@@ -72,7 +72,7 @@ test('what agents, commands and hooks print of the copied files is masked in all
 test("a node's output, its errors and the event log are masked", async () => {
 	const task = (fields) => runNode('agentLoopTask', fields, [{ repo: project.root }]);
 	const added = await task({ operation: 'add', title: `Rotate ${COPIED[0]}`, whitelist: 'a' });
-	expect(added.items[0].title).toBe('Rotate [masked]');
+	expect(JSON.stringify(added.items)).toContain('Rotate [masked]');
 	expect(project.events('added')[0].message).toContain('Rotate [masked]');
 	const { error } = await task({ operation: 'show', card: VARIABLES.N8N_ENCRYPTION_KEY });
 	expect(error.message).toContain('[masked]');

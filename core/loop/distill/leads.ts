@@ -1,11 +1,12 @@
 import { existsSync, realpathSync, statSync } from 'node:fs';
 import { basename, dirname, join, resolve } from 'node:path';
 import type { Repo } from '../../config/repo';
+import { isWithin } from '../../files/bounds';
 import { ifPresent, LoopError } from '../../files/error';
 import { filesUnder } from './files-under';
 import type { Lead } from './source';
 import { isTalkFile, readTalk, talksIn } from './talks';
-import { claudeLogs, codexLogs, isWithin, readTranscript } from './transcripts';
+import { claudeLogs, codexLogs, readTranscript } from './transcripts';
 import { finishedWorkspace, finishedWorkspaces } from './workspaces';
 
 const KINDS: Record<string, (repo: Repo) => Lead[]> = {

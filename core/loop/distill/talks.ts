@@ -1,12 +1,12 @@
 import { statSync } from 'node:fs';
 import { basename, dirname, join, relative } from 'node:path';
 import type { Repo } from '../../config/repo';
+import { isWithin } from '../../files/bounds';
 import { namesIn, readJson } from '../../files/json';
 import { readText } from '../../files/text';
 import { parseYaml } from '../../records/yaml';
 import { filesUnder } from './files-under';
 import { isObject, type Lead, type Source } from './source';
-import { isWithin } from './transcripts';
 
 const LARGEST_FILE = 20 * 1024 * 1024;
 const TIME = /_at$|^(timestamp|at|date)$/;

@@ -1,15 +1,14 @@
 import { createReadStream, statSync } from 'node:fs';
 import { homedir } from 'node:os';
-import { basename, join, sep } from 'node:path';
+import { basename, join } from 'node:path';
 import { createInterface } from 'node:readline';
 import { parseObject } from '../../agents/adapter';
 import type { Repo } from '../../config/repo';
+import { isWithin } from '../../files/bounds';
 import { namesIn } from '../../files/json';
 import { filesUnder } from './files-under';
 import type { Lead, Source } from './source';
 import { fieldsOf, lineReader } from './transcript-lines';
-
-export const isWithin = (folder: string, path: string): boolean => `${path}${sep}`.startsWith(folder + sep);
 
 /** With `project`, it reads no further than the line that shows the transcript to be another project's. */
 export async function readTranscript(file: string, project?: string): Promise<Source | undefined> {
