@@ -3,7 +3,7 @@ const path = require('node:path');
 const { makeProject } = require('../support/project');
 const { runNode } = require('../support/workflow');
 
-const VARIABLES = { N8N_ENCRYPTION_KEY: 'made-up-for-n8n', ANTHROPIC_API_KEY: 'made-up-for-claude' };
+const VARIABLES = { N8N_SMTP_PASS: 'made-up-for-n8n', ANTHROPIC_API_KEY: 'made-up-for-claude' };
 const COPIED = [
 	'made-up-for-payments',
 	'made-up-for-postgres',
@@ -72,8 +72,9 @@ test('what agents, commands and hooks print of the copied files is masked in all
 test("a node's output, its errors and the event log are masked", async () => {
 	const task = (fields) => runNode('agentLoopTask', fields, [{ repo: project.root }]);
 	const added = await task({ operation: 'add', title: `Rotate ${COPIED[0]}`, whitelist: 'a' });
-	expect(JSON.stringify(added.items)).toContain('Rotate [masked]');
+	expect(added.error).toBeUndefined();
+	expect(added.items[0].card.title).toBe('Rotate [masked]');
 	expect(project.events('added')[0].message).toContain('Rotate [masked]');
-	const { error } = await task({ operation: 'show', card: VARIABLES.N8N_ENCRYPTION_KEY });
+	const { error } = await task({ operation: 'show', card: VARIABLES.N8N_SMTP_PASS });
 	expect(error.message).toContain('[masked]');
 });
