@@ -50,20 +50,29 @@ export function endOfEvents(repo: Repo): number {
 	return fs.statSync(repo.events, { throwIfNoEntry: false })?.size ?? 0;
 }
 
-/** The whole events from a byte offset on, and the offset to read from next. A log that shrank is read anew. */
-export function readEvents(repo: Repo, offset = 0): { events: LoopEvent[]; offset: number } {
-	requireNoWayOut(repo.events);
+/** Each whole event from a byte offset on with the offset after it, and the offset to read from next. */
+export function scanEvents(repo: Repo, offset: number) {
+	const found: Array<{ event: LoopEvent; end: number }> = [];
 	const descriptor = ifPresent(() => fs.openSync(repo.events, 'r'));
-	if (descriptor === undefined) return { events: [], offset: 0 };
+	if (descriptor === undefined) return { found, offset: 0 };
 	try {
 		const { size } = fs.fstatSync(descriptor);
 		const from = offset > size ? 0 : offset;
 		const bytes = readRange(descriptor, from, size);
-		const whole = bytes.lastIndexOf(NEWLINE) + 1;
-		return { events: bytes.toString('utf8', 0, whole).split('\n').flatMap(parseLine), offset: from + whole };
+		let start = 0;
+		for (let end; (end = bytes.indexOf(NEWLINE, start) + 1) > 0; start = end)
+			for (const event of parseLine(bytes.toString('utf8', start, end)))
+				found.push({ event, end: from + end });
+		return { found, offset: from + start };
 	} finally {
 		fs.closeSync(descriptor);
 	}
+}
+
+/** The whole events from a byte offset on, and the offset to read from next. A log that shrank is read anew. */
+export function readEvents(repo: Repo, offset = 0): { events: LoopEvent[]; offset: number } {
+	const scan = scanEvents(repo, offset);
+	return { events: scan.found.map(({ event }) => event), offset: scan.offset };
 }
 
 function parseLine(line: string): LoopEvent[] {

@@ -6,7 +6,9 @@ import {
 } from 'n8n-workflow';
 import { loadOptions } from '../shared/drop-downs';
 import { repositoryField } from '../shared/fields';
-import { emitDueStepsOnce, optionsField, watchDueSteps } from './step-due';
+import { emitLatestEvent, eventFields, watchChosenEvents } from './event';
+import { optionsField } from './options';
+import { emitDueStepsOnce, watchDueSteps } from './step-due';
 
 export class AgentLoopTrigger implements INodeType {
 	description: INodeTypeDescription = {
@@ -16,9 +18,9 @@ export class AgentLoopTrigger implements INodeType {
 		group: ['trigger'],
 		version: 1,
 		subtitle: 'Trigger',
-		description: 'Starts the workflow when a task card has a step due',
+		description: 'Starts the workflow when a task card has a step due, or when something has happened',
 		defaults: { name: 'Agent Loop Trigger' },
-		activationMessage: 'Cards on the board will now be picked up as their steps fall due.',
+		activationMessage: 'The board is now watched.',
 		inputs: [],
 		outputs: [NodeConnectionTypes.Main],
 		properties: [
@@ -29,6 +31,11 @@ export class AgentLoopTrigger implements INodeType {
 				noDataExpression: true,
 				options: [
 					{
+						name: 'Event',
+						value: 'event',
+						description: 'Start one execution for each event, such as a card that is done or needs a person',
+					},
+					{
 						name: 'Step Due',
 						value: 'stepDue',
 						description: 'Start one execution for each card that is ready for its next step',
@@ -37,6 +44,7 @@ export class AgentLoopTrigger implements INodeType {
 				default: 'stepDue',
 			},
 			{ ...repositoryField, typeOptions: { loadOptionsMethod: 'repositoriesOrAll' } },
+			...eventFields,
 			optionsField,
 		],
 	};
@@ -44,7 +52,11 @@ export class AgentLoopTrigger implements INodeType {
 	methods = { loadOptions };
 
 	async trigger(this: ITriggerFunctions) {
-		if (this.getMode() === 'manual') return { manualTriggerFunction: () => emitDueStepsOnce(this) };
-		return { closeFunction: watchDueSteps(this) };
+		const isEvent = this.getNodeParameter('on', 'stepDue') === 'event';
+		const [emitOnce, watch] = isEvent
+			? [emitLatestEvent, watchChosenEvents]
+			: [emitDueStepsOnce, watchDueSteps];
+		if (this.getMode() === 'manual') return { manualTriggerFunction: () => emitOnce(this) };
+		return { closeFunction: watch(this) };
 	}
 }

@@ -1,35 +1,10 @@
-import type { INodeProperties, IRun, ITriggerFunctions } from 'n8n-workflow';
+import type { IRun, ITriggerFunctions } from 'n8n-workflow';
 import { allowedRepo } from '../../core/config/allowed-repos';
 import { dueSteps } from '../../core/loop/due';
 import { watchBoard } from '../../core/loop/watch';
 import { nodeError } from '../shared/error';
+import { pollSeconds } from './options';
 import { chosenFolders, report, watchRepositories } from './watch-repositories';
-
-const POLL_SECONDS = 30;
-
-export const optionsField: INodeProperties = {
-	displayName: 'Options',
-	name: 'options',
-	type: 'collection',
-	placeholder: 'Add Option',
-	default: {},
-	options: [
-		{
-			displayName: 'Poll Interval (Seconds)',
-			name: 'pollSeconds',
-			type: 'number',
-			typeOptions: { minValue: 1 },
-			default: 30,
-			description:
-				'How often to look at the board when no file event arrives, as on some mounted volumes. A look starts no execution unless a step is due.',
-		},
-	],
-};
-
-function pollSeconds(trigger: ITriggerFunctions): number {
-	const seconds = Number(trigger.getNodeParameter('options.pollSeconds', POLL_SECONDS));
-	return seconds > 0 ? seconds : POLL_SECONDS;
-}
 
 export function watchDueSteps(trigger: ITriggerFunctions): () => Promise<void> {
 	return watchRepositories(trigger, (folder) =>

@@ -1,0 +1,85 @@
+import type { IDataObject, INodeProperties, IRun, ITriggerFunctions } from 'n8n-workflow';
+import { allowedRepo } from '../../core/config/allowed-repos';
+import { LoopError } from '../../core/files/error';
+import { pastEvents } from '../../core/loop/event-feed';
+import { watchEvents } from '../../core/loop/watch-events';
+import { nodeError } from '../shared/error';
+import { pollSeconds } from './options';
+import { chosenFolders, report, watchRepositories } from './watch-repositories';
+
+export const eventFields: INodeProperties[] = [
+	{
+		displayName: 'Events',
+		name: 'events',
+		type: 'multiOptions',
+		options: [
+			{ name: 'Agent Paused', value: 'agent-paused', description: 'A usage limit or a login stops an agent' },
+			{ name: 'Approval Wanted', value: 'approval-wanted', description: 'A card waits to start or to merge' },
+			{ name: 'Board Held', value: 'held', description: 'Something outside any one card holds the work' },
+			{ name: 'Card Done', value: 'done', description: 'A card has landed and is archived' },
+			{ name: 'Escalated', value: 'escalated', description: 'A card cannot go on without a person' },
+			{ name: 'Inbox Message', value: 'inbox-message', description: 'A message has come to .agent/inbox' },
+			{ name: 'Question', value: 'question', description: 'An agent asks for an answer or for more paths' },
+			{ name: 'Run Failed', value: 'run-failed', description: "An agent's run ended without a result" },
+		],
+		default: ['approval-wanted', 'done', 'escalated', 'question'],
+		displayOptions: { show: { on: ['event'] } },
+	},
+	{
+		displayName: 'Other Event Types',
+		name: 'otherEvents',
+		type: 'string',
+		default: '',
+		placeholder: 'claimed, merged',
+		description: 'Any other "type" in ai-orch/events.jsonl, separated by commas',
+		displayOptions: { show: { on: ['event'] } },
+	},
+];
+
+function chosenTypes(trigger: ITriggerFunctions): string[] {
+	const types = ['events', 'otherEvents']
+		.flatMap((field) => String(trigger.getNodeParameter(field, '') ?? '').split(/[,\s]+/))
+		.filter(Boolean);
+	if (types.length > 0) return types;
+	throw new LoopError('no-events', 'No event is chosen', 'Choose at least one in the Events field.');
+}
+
+export function watchChosenEvents(trigger: ITriggerFunctions): () => Promise<void> {
+	return watchRepositories(trigger, (folder) =>
+		watchEvents(folder, {
+			subscriber: `${trigger.getWorkflow().id} ${trigger.getNode().id}`,
+			types: chosenTypes(trigger),
+			pollSeconds: pollSeconds(trigger),
+			onEvent(event) {
+				const done = trigger.helpers.createDeferredPromise<IRun>();
+				trigger.emit([[{ json: event as IDataObject }]], undefined, done);
+				// n8n itself keeps an execution that waits, as for a reply, so its event is in good hands.
+				return done.promise.then(
+					(run) => run?.status === 'success' || run?.status === 'waiting',
+					() => false,
+				);
+			},
+			onProblem: (error) => report(trigger, error),
+		}),
+	);
+}
+
+/** A test from the editor gets the latest matching event, and moves no cursor. */
+export async function emitLatestEvent(trigger: ITriggerFunctions): Promise<void> {
+	try {
+		const types = chosenTypes(trigger);
+		const latest = chosenFolders(trigger)
+			.map((folder) => allowedRepo(folder))
+			.flatMap((repo) => pastEvents(repo, types).map((event) => ({ ...event, repo: repo.root })))
+			.sort((a, b) => Date.parse(a.at) - Date.parse(b.at))
+			.at(-1);
+		if (!latest) {
+			const advice =
+				'A test shows the latest one. Choose other events, or test again when there has been one.';
+			throw new LoopError('no-event-yet', `There has been no such event yet: ${types.join(', ')}`, advice);
+		}
+		trigger.emit([[{ json: latest as IDataObject }]]);
+	} catch (error) {
+		throw nodeError(trigger.getNode(), error);
+	}
+}
