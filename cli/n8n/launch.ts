@@ -71,8 +71,11 @@ async function serve(launch: Launch): Promise<Activity | undefined> {
 		if (signal.aborted) return undefined;
 		throw error;
 	} finally {
-		closeNotices(n8nFolder(repo));
-		await server?.stop();
+		try {
+			closeNotices(n8nFolder(repo));
+		} finally {
+			await server?.stop();
+		}
 		removeFile(addressFile(repo));
 	}
 }

@@ -97,12 +97,18 @@ export async function withLock<T>(lock: string, work: () => Promise<T> | T, wait
 export function fence(): string | undefined {
 	const tokens = heldTokens.getStore() ?? [];
 	const lost = tokens.find((token) => !fs.existsSync(token));
-	if (lost !== undefined) {
+	if (lost === undefined) return tokens.at(-1);
+	const locks = dirname(dirname(lost));
+	if (!fs.existsSync(locks)) {
 		throw new LoopError(
 			'lock-lost',
-			`Another process has taken over ${dirname(lost)}`,
-			'Nothing to do: that process carries on with the work.',
+			`${locks} is gone`,
+			'Check whether the repository was moved or deleted.',
 		);
 	}
-	return tokens.at(-1);
+	throw new LoopError(
+		'lock-lost',
+		`Another process has taken over ${dirname(lost)}`,
+		'Nothing to do: that process carries on with the work.',
+	);
 }

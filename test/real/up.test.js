@@ -134,3 +134,12 @@ describe('from one start to the next', () => {
 		expect(isKnownDead(HOST, pid)).toBe(true);
 	});
 });
+
+test('SIGTERM ends n8n also after the repository has been taken away', async () => {
+	const { repo, root } = await makeProject();
+	const { up, pid } = await startUp(repo, { args: ['--port', '0'] });
+	fs.renameSync(root, `${root}.away`);
+	up.signal('SIGTERM');
+	expect(await up.finished).toMatchObject({ code: 1, stderr: expect.stringContaining('moved or deleted') });
+	expect(isKnownDead(HOST, pid)).toBe(true);
+});
