@@ -23,6 +23,7 @@ async function stage(name, work) {
 async function fetchPrograms() {
 	await require('../dist/cli/n8n/runtime').ensureRuntime({ env: process.env, say: console.error });
 	await require('../test/support/clis').ensureClis();
+	await require('../test/support/queue').ensureQueuePrograms();
 	return true;
 }
 
@@ -43,7 +44,8 @@ async function runAll() {
 	if (!(await stage('Install', install))) return { passed: 0, failed: 0 };
 	await stage('Build', build);
 	await stage('ESLint and Prettier', () => succeeds('npm', 'run', '--silent', 'lint'));
-	const hasPrograms = !isQuick && (await stage('Fetch n8n, Claude Code and Codex', fetchPrograms));
+	const hasPrograms =
+		!isQuick && (await stage('Fetch n8n, Claude Code, Codex, Redis and PostgreSQL', fetchPrograms));
 	return runJest(hasPrograms ? ['quick', 'real'] : ['quick']);
 }
 

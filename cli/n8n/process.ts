@@ -35,12 +35,17 @@ export async function outlastLeftover(folder: string): Promise<void> {
 	while (left?.host === HOST && !isKnownDead(HOST, left.pid) && Date.now() < deadline) await sleep(50);
 }
 
-export function spawnN8n(runtime: Runtime, folder: string, env: NodeJS.ProcessEnv): N8nProcess {
+export function spawnN8n(
+	runtime: Runtime,
+	folder: string,
+	env: NodeJS.ProcessEnv,
+	command = 'start',
+): N8nProcess {
 	// While this file is there, n8n sleeps for 10 s before it starts.
 	fs.rmSync(join(folder, '.n8n', 'crash.journal'), { force: true });
 	ifPresent(() => fs.renameSync(logFile(folder), join(folder, 'n8n.previous.log')));
 	const output = fs.openSync(logFile(folder), 'a');
-	const child = spawn(runtime.node, [join(__dirname, 'entry.js'), 'start', runtime.folder], {
+	const child = spawn(runtime.node, [join(__dirname, 'entry.js'), command, runtime.folder], {
 		cwd: folder,
 		env,
 		detached: true,

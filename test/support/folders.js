@@ -3,6 +3,8 @@ const os = require('node:os');
 const path = require('node:path');
 
 const made = [];
+/** What ends the programs that a test file has started. They go first, as they may still write to its folders. */
+const endings = [];
 
 /** A real temporary folder, removed when the test file ends. */
 function tempFolder() {
@@ -30,8 +32,9 @@ async function until(probe, seconds = 60) {
 	}
 }
 
-globalThis.afterAll?.(() => {
+globalThis.afterAll?.(async () => {
+	await Promise.all(endings.map((end) => end()));
 	for (const folder of made) fs.rmSync(folder, { recursive: true, force: true, maxRetries: 5 });
 });
 
-module.exports = { tempFolder, until, writeFiles };
+module.exports = { endings, tempFolder, until, writeFiles };

@@ -2,16 +2,16 @@ const { spawn } = require('node:child_process');
 const fs = require('node:fs');
 const path = require('node:path');
 const { cacheFolder } = require('../../dist/cli/n8n/cache');
+const { freePort } = require('../../dist/cli/n8n/ports');
+const { spawnN8n } = require('../../dist/cli/n8n/process');
 const { ensureRuntime } = require('../../dist/cli/n8n/runtime');
 const { startServer } = require('../../dist/cli/n8n/server');
+const { serverEnvironment } = require('../../dist/cli/n8n/settings');
 const { mainWorkflow } = require('../../dist/cli/n8n/workflows');
-const { tempFolder, until } = require('./folders');
+const { endings, tempFolder, until } = require('./folders');
 
 const CHECKOUT = path.join(__dirname, '..', '..');
 const COMMAND = path.join(CHECKOUT, 'dist', 'cli', 'main.js');
-
-const endings = [];
-globalThis.afterAll?.(() => Promise.all(endings.map((end) => end())));
 
 const rootOf = (repo) => repo.root ?? repo;
 
@@ -54,6 +54,24 @@ async function startN8n({ repos, env, workflows = [mainWorkflow()], folder = tem
 	return { ...server, folder, email: server.owner.email, password: server.owner.password };
 }
 
+/** Starts an n8n again that `startN8n` has set up, without its editor, and waits for nothing. */
+async function respawnN8n({ folder, owner }, repos) {
+	const runtime = await ensureRuntime({ env: process.env, say: console.log });
+	const instance = {
+		folder,
+		owner,
+		repos: repos.map(rootOf),
+		port: await freePort(),
+		brokerPort: await freePort(),
+	};
+	const n8n = spawnN8n(runtime, folder, {
+		...serverEnvironment(bareEnvironment(), instance),
+		N8N_DISABLE_UI: 'true',
+	});
+	endings.push(n8n.kill);
+	return n8n;
+}
+
 /**
  * Starts a Node program. `stdout` and `stderr` grow as it runs, `printed(text)` waits for a text on stdout,
  * and `finished` gives `{code, stdout, stderr}`.
@@ -86,4 +104,4 @@ function runUp(repo, { env, args = [] } = {}) {
 	return spawnUp(repo, { env, args: ['--until-idle', ...args] }).finished;
 }
 
-module.exports = { CHECKOUT, runUp, spawnProgram, spawnUp, startN8n };
+module.exports = { CHECKOUT, bareEnvironment, respawnN8n, runUp, spawnProgram, spawnUp, startN8n };

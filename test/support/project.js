@@ -107,9 +107,7 @@ async function makeProject({
 		/** Every agent call so far: `{agent, card, step, prompt, pid, at}`. */
 		calls() {
 			const log = path.join(notes, 'calls.jsonl');
-			return fs.existsSync(log)
-				? fs.readFileSync(log, 'utf8').split('\n').filter(Boolean).map(JSON.parse)
-				: [];
+			return fs.existsSync(log) ? fs.readFileSync(log, 'utf8').split('\n').slice(0, -1).map(JSON.parse) : [];
 		},
 		steps: (card) => project.calls().flatMap((call) => (!card || call.card === card ? call.step : [])),
 		events: (type) => readEvents(repo).events.filter((event) => !type || event.type === type),

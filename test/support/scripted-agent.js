@@ -18,7 +18,8 @@ const call = {
 };
 fs.appendFileSync(log, `${JSON.stringify(call)}\n`);
 
-const calls = fs.readFileSync(log, 'utf8').trim().split('\n').map(JSON.parse);
+// Another agent may be half-way through the last line.
+const calls = fs.readFileSync(log, 'utf8').split('\n').slice(0, -1).map(JSON.parse);
 const turn = {
 	...call,
 	root,

@@ -1,0 +1,42 @@
+const { createHash } = require('node:crypto');
+const { mainWorkflow, whyNotRunning } = require('../../dist/cli/n8n/workflows');
+const { until } = require('../support/folders');
+const { cardIds, cardsHeldBy, expectEachLandedOnce, hasSettled } = require('../support/many-cards');
+const { respawnN8n, startN8n } = require('../support/n8n');
+const { makeProject } = require('../support/project');
+
+const SEED = process.env.SEED ?? '1';
+const KILLS = 20;
+const MOST_EVENTS_PER_LIFE = 18;
+
+const eventsInLife = (life) =>
+	1 + (createHash('sha256').update(`${SEED} ${life}`).digest()[0] % MOST_EVENTS_PER_LIFE);
+
+test(`30 cards land once each although n8n is killed ${KILLS} times in the middle of a step (seed ${SEED})`, async () => {
+	const ids = cardIds(30);
+	const project = await makeProject({ config: { parallel: 3 } });
+	const first = await startN8n({ repos: [project] });
+	await first.stop();
+	for (const id of ids) project.card(id);
+
+	for (let life = 0, kills = 0; kills < KILLS; life++) {
+		const enough = project.events().length + eventsInLife(life);
+		const n8n = await respawnN8n(first, [project]);
+		await until(() => {
+			n8n.requireAlive();
+			return project.events().length >= enough && cardsHeldBy(project, n8n.pid).length > 0;
+		}, 240);
+		await n8n.kill();
+		// The step may have ended just before the signal came.
+		if (cardsHeldBy(project, n8n.pid).length > 0) kills++;
+	}
+
+	const last = await startN8n({ repos: [project], folder: first.folder });
+	await until(() => hasSettled(project, ids), 400);
+	expectEachLandedOnce(project, ids);
+	const { results } = await last.api(
+		`/executions?limit=100&filter=${JSON.stringify({ status: ['crashed'] })}`,
+	);
+	expect(results.length).toBeGreaterThanOrEqual(KILLS);
+	expect(await whyNotRunning(last.api, mainWorkflow())).toBeUndefined();
+}, 1_200_000);

@@ -1,0 +1,135 @@
+// n8n's queue mode on loopback: Redis, PostgreSQL, a main and workers.
+const { execFileSync, spawn } = require('node:child_process');
+const { once } = require('node:events');
+const fs = require('node:fs');
+const path = require('node:path');
+const { signIn } = require('../../dist/cli/n8n/api');
+const { installOnce } = require('../../dist/cli/n8n/cache');
+const { placeCommunityPackage } = require('../../dist/cli/n8n/community-package');
+const { runInstallStep } = require('../../dist/cli/n8n/install-step');
+const { ensureOwner } = require('../../dist/cli/n8n/owner');
+const { freePort, LOOPBACK } = require('../../dist/cli/n8n/ports');
+const { spawnN8n } = require('../../dist/cli/n8n/process');
+const { ensureRuntime } = require('../../dist/cli/n8n/runtime');
+const { serverEnvironment } = require('../../dist/cli/n8n/settings');
+const { importOnce, mainWorkflow } = require('../../dist/cli/n8n/workflows');
+const { tempFolder, until } = require('./folders');
+const { bareEnvironment } = require('./n8n');
+
+const NOBODY = 65534;
+const START_SECONDS = 300;
+const installer = { env: process.env, say: (line) => process.stderr.write(`${line}\n`) };
+const endings = [];
+
+function micromamba(doing, packages, args) {
+	const argv = [
+		...['micromamba', 'create', '--yes', '--quiet', ...args],
+		...['--override-channels', '--channel', 'conda-forge', 'postgresql>=17', 'redis-server'],
+	];
+	const advice = 'Install micromamba, or run only the quick tests.';
+	return runInstallStep(
+		{ doing, argv, advice },
+		{ ...installer, env: { ...process.env, CONDA_PKGS_DIRS: packages } },
+	);
+}
+
+/** Downloads the packages of Redis and PostgreSQL into the cache, once. Gives their folder. */
+function ensureQueuePrograms() {
+	return installOnce(`queue-${process.arch}`, installer, (folder) =>
+		micromamba('Fetching Redis and PostgreSQL', folder, ['--download-only', '--prefix', `${folder}/unused`]),
+	);
+}
+
+/** PostgreSQL refuses to be root, cannot be moved once installed, and as another user cannot reach root's cache. */
+async function installForAnyUser() {
+	const folder = tempFolder();
+	fs.chmodSync(folder, 0o755);
+	const prefix = path.join(folder, 'programs');
+	await micromamba('Unpacking Redis and PostgreSQL', await ensureQueuePrograms(), [
+		'--offline',
+		'--prefix',
+		prefix,
+	]);
+	return prefix;
+}
+
+async function serve(program, args, options) {
+	const child = spawn(program, args, options);
+	const closed = once(child, 'close');
+	endings.push(() => (child.kill('SIGINT'), closed));
+	let log = '';
+	for (const stream of [child.stdout, child.stderr]) stream.on('data', (text) => (log += text));
+	await until(() => {
+		if (child.exitCode !== null) throw new Error(`${program} ended:\n${log}`);
+		return /ready to accept connections/i.test(log);
+	}, START_SECONDS);
+}
+
+async function startRedis(programs) {
+	const port = String(await freePort());
+	const args = ['--bind', LOOPBACK, '--port', port, '--save', ''];
+	await serve(path.join(programs, 'bin', 'redis-server'), args, { cwd: tempFolder(), env: {} });
+	return { QUEUE_BULL_REDIS_HOST: LOOPBACK, QUEUE_BULL_REDIS_PORT: port };
+}
+
+async function startPostgres(prefix) {
+	const cwd = tempFolder();
+	const user = process.getuid() === 0 ? { uid: NOBODY, gid: NOBODY } : undefined;
+	if (user) fs.chownSync(cwd, NOBODY, NOBODY);
+	const options = { cwd, env: { LC_ALL: 'C' }, stdio: 'pipe', ...user };
+	const setup = ['-D', 'data', '--username=n8n', '--auth=trust', '--encoding=UTF8', '--no-sync'];
+	execFileSync(path.join(prefix, 'bin', 'initdb'), setup, options);
+	const port = String(await freePort());
+	// -F leaves out fsync, and the empty -k the socket file.
+	await serve(
+		path.join(prefix, 'bin', 'postgres'),
+		['-D', 'data', '-h', LOOPBACK, '-p', port, '-F', '-k', ''],
+		options,
+	);
+	return {
+		DB_TYPE: 'postgresdb',
+		DB_POSTGRESDB_HOST: LOOPBACK,
+		DB_POSTGRESDB_PORT: port,
+		DB_POSTGRESDB_USER: 'n8n',
+		DB_POSTGRESDB_DATABASE: 'postgres',
+	};
+}
+
+/** Starts the servers and a main with the shipped workflow. Gives its `api`, and `startWorker()`. */
+async function startQueue(repos) {
+	const [programs, runtime] = [await installForAnyUser(), await ensureRuntime(installer)];
+	const shared = {
+		...(await startRedis(programs)),
+		...(await startPostgres(programs)),
+		EXECUTIONS_MODE: 'queue',
+		N8N_ENCRYPTION_KEY: 'the same in every process',
+		N8N_DISABLE_UI: 'true',
+	};
+	const owner = ensureOwner(tempFolder());
+
+	async function start(command, readyText) {
+		const folder = tempFolder();
+		placeCommunityPackage(folder, runtime);
+		const instance = { folder, repos, owner, port: await freePort(), brokerPort: await freePort() };
+		const n8n = spawnN8n(
+			runtime,
+			folder,
+			{ ...serverEnvironment(bareEnvironment(), instance), ...shared },
+			command,
+		);
+		endings.push(n8n.kill);
+		await until(() => (n8n.requireAlive(), n8n.log().includes(readyText)), START_SECONDS);
+		return { ...n8n, ...instance };
+	}
+
+	const main = await start('start', 'Editor is now accessible');
+	const api = await signIn(`http://${LOOPBACK}:${main.port}`, owner);
+	await importOnce(api, main.folder, mainWorkflow());
+	return { api, startWorker: () => start('worker', 'n8n worker is now ready') };
+}
+
+async function stopQueue() {
+	for (const end of endings.splice(0).reverse()) await end();
+}
+
+module.exports = { ensureQueuePrograms, startQueue, stopQueue };
