@@ -21,6 +21,22 @@ const OUTSIDE_TRAFFIC = [
 	'N8N_PERSONALIZATION_ENABLED',
 ];
 
+// Two reach outside. The rest need a paid licence or many users, and would only slow each start.
+const UNUSED_MODULES = [
+	'mcp-registry',
+	'instance-ai',
+	'external-secrets',
+	'source-control',
+	'provisioning',
+	'sso-oidc',
+	'sso-saml',
+	'ldap',
+	'log-streaming',
+	'token-exchange',
+	'workflow-builder',
+	'workflow-reviews',
+];
+
 // A shell set up for the user's own n8n must not lead this one to that database, queue or key.
 const MEANT_FOR_ANOTHER_N8N =
 	/^(N8N_|DB_(TYPE|TABLE_PREFIX|SQLITE_|POSTGRESDB_)|EXECUTIONS_|QUEUE_|WEBHOOK_URL$)/;
@@ -30,7 +46,7 @@ export function offlineEnvironment(env: NodeJS.ProcessEnv, folder: string): Node
 	return {
 		...Object.fromEntries(Object.entries(env).filter(([name]) => !MEANT_FOR_ANOTHER_N8N.test(name))),
 		...Object.fromEntries(OUTSIDE_TRAFFIC.map((name) => [name, 'false'])),
-		N8N_DISABLED_MODULES: 'mcp-registry,instance-ai',
+		N8N_DISABLED_MODULES: UNUSED_MODULES.join(','),
 		DB_TYPE: 'sqlite',
 		N8N_USER_FOLDER: folder,
 	};
@@ -45,6 +61,8 @@ export function serverEnvironment(env: NodeJS.ProcessEnv, instance: Instance): N
 		N8N_LISTEN_ADDRESS: LOOPBACK,
 		N8N_PORT: String(instance.port),
 		N8N_RUNNERS_BROKER_PORT: String(instance.brokerPort),
+		// A crash loses no work, so it is no reason to unpublish the workflow.
+		N8N_WORKFLOW_AUTODEACTIVATION_ENABLED: 'false',
 		// Safari drops a secure cookie that comes over plain HTTP, even on loopback.
 		N8N_SECURE_COOKIE: 'false',
 		N8N_INSTANCE_OWNER_MANAGED_BY_ENV: 'true',
