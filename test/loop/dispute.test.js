@@ -78,7 +78,10 @@ test("a hand worker's last failed round goes to the arbiter too", async () => {
 	await claimTask(project.repo, { as: 'worker' });
 	const worktree = `${project.home}/own`;
 	project.git('worktree', 'add', '--quiet', '-b', 'feat/T-001', worktree);
-	project.write({ '../own/T-001.txt': 'By hand\n', 'ai-orch/results/T-001.result.md': 'Written and checked.\n' });
+	project.write({
+		'../own/T-001.txt': 'By hand\n',
+		'ai-orch/results/T-001.result.md': 'Written and checked.\n',
+	});
 	gitIn(worktree, 'add', '--all');
 	gitIn(worktree, 'commit', '--quiet', '--message=Work');
 	await until(async () => (await dueSteps(project.repo)).length > 0);

@@ -187,3 +187,14 @@ test('a ban on a path survives being a constraint and being superseded, and no s
 		'would wait for itself',
 	);
 });
+
+test('a prune on a host that cannot see the worktree does not break it', async () => {
+	const project = await makeProject({ cards: { 'T-001': {} } });
+	await project.drain({ stopAt: ['develop'] });
+	const worktrees = `${project.root}.worktrees`;
+	fs.renameSync(worktrees, `${worktrees}.unseen`);
+	project.git('worktree', 'prune');
+	fs.renameSync(`${worktrees}.unseen`, worktrees);
+	await project.drain();
+	expect(project.landed()).toEqual(['T-001']);
+});
