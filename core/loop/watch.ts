@@ -80,6 +80,8 @@ function emissionsFor(survey: Survey, due: Schedule['due']): Emission[] {
 class BoardWatch {
 	private readonly folders = watchFolders((name) => NOISE.test(name ?? '') || this.lookIn(10));
 	private readonly inFlight = new Set<string>();
+	/** What the survey says of these may be out of date, so they are left to the next look. */
+	private readonly endedDuringLook = new Set<string>();
 	/** For each card, what it looked like at its last emission, and how many emissions left it like that. */
 	private readonly tries = new Map<string, { mark: string; count: number; notBefore: number }>();
 	/** For each card, how many executions in a row we never heard of again. */
@@ -121,6 +123,7 @@ class BoardWatch {
 
 	private async look(): Promise<void> {
 		this.isLookQueued = false;
+		this.endedDuringLook.clear();
 		this.lookIn(this.options.pollSeconds * 1000);
 		try {
 			const repo = allowedRepo(this.folder);
@@ -151,7 +154,7 @@ class BoardWatch {
 	}
 
 	private async emit({ key, item, lock, mark, giveUp }: Emission): Promise<void> {
-		if (this.isClosed || this.inFlight.has(key)) return;
+		if (this.isClosed || this.inFlight.has(key) || this.endedDuringLook.has(key)) return;
 		// Another process is at it. If that one dies, no file event tells us.
 		if (isLocked(lock)) return this.lookIn(SOON_MS);
 		const earlier = this.tries.get(key);
@@ -173,6 +176,7 @@ class BoardWatch {
 				this.tries.set(key, { mark, count: count + 1, notBefore: Date.now() + 200 * 2 ** count });
 			}
 			this.inFlight.delete(key);
+			this.endedDuringLook.add(key);
 			this.lookIn(0);
 		};
 		awaitExecution(lock, PATIENCE_MS * 2 ** silences, start).then(settle, () => settle('ended'));
