@@ -4,6 +4,7 @@ import { packageVersion } from '../core/files/package';
 import { registerAgentCommands } from './commands/agent';
 import { registerCheckDone } from './commands/check-done';
 import { registerDoctor } from './commands/doctor';
+import { registerGitHub } from './commands/github';
 import { registerHandoff } from './commands/handoff';
 import { registerInit } from './commands/init';
 import { registerLogs } from './commands/logs';
@@ -43,6 +44,7 @@ for (const register of [
 	registerHandoff,
 	registerStop,
 	registerNotify,
+	registerGitHub,
 ])
 	register(program);
 

@@ -60,6 +60,13 @@ function readConfig(file: string): Partial<Config> {
 export function loadConfig(repo: Repo): Config {
 	const files = existsSync(repo.config) ? [repo.config] : generalConfigs(repo);
 	const config: Config = Object.assign({ ...DEFAULTS, ...readInitChoices(repo) }, ...files.map(readConfig));
+	if (config.pull_requests && !config.remote) {
+		throw new LoopError(
+			'bad-config',
+			`${repo.config}: pull_requests needs a remote`,
+			'Add `remote: origin`.',
+		);
+	}
 	// Here, since no agent, command or hook runs before the config is read.
 	learnSecrets(copiedSecrets(repo.root, config.copy));
 	return config;

@@ -11,6 +11,7 @@ export interface Config {
 	coordinator?: string;
 	target?: string;
 	remote?: string;
+	pull_requests?: boolean;
 	language: Language;
 	parallel: number;
 	max_rounds: number;
@@ -91,6 +92,7 @@ export const CONFIG_SCHEMA = {
 		coordinator: text,
 		target: gitName,
 		remote: gitName,
+		pull_requests: { type: 'boolean' },
 		language: { enum: ['en', 'zh'] },
 		parallel: count,
 		max_rounds: count,

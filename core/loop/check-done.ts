@@ -19,6 +19,7 @@ export interface Lack {
 		| 'superseded'
 		| 'person'
 		| 'approval'
+		| 'pull-request'
 		| 'work'
 		| 'clean'
 		| 'whitelist'
@@ -70,6 +71,11 @@ async function lacksOf(survey: Survey, entry: Entry): Promise<Lack[]> {
 		...lackIf(successor, 'superseded', `${successor} supersedes it, so it will not merge.`),
 		...lackIf(trouble, 'person', `It needs a person: ${trouble?.message}`),
 		...lackIf(entry.wait && state.waiting?.kind === 'approval', 'approval', 'It waits for approval.'),
+		...lackIf(
+			entry.wait && state.waiting?.kind === 'pull-request',
+			'pull-request',
+			'Its pull request is not merged.',
+		),
 		...lackIf(isUnfinished && inGit[0]?.code !== 'work', 'work', 'Its work has not been handed in.'),
 		...inGit,
 		...lackIf(facts.needsFix, 'fix', `It owes a fix: ${state.rework?.details.split('\n')[0]}`),

@@ -76,7 +76,8 @@ async function addGitFacts(repo: Repo, entry: Entry, state: State, tips: Map<str
 	const target = tips.get(branchRef(state.config.target));
 	entry.head = tips.get(branchRef(state.branch));
 	entry.hasLanded = Boolean(
-		state.landing && target && (await contains(repo.root, target.commit, state.landing.commit)),
+		state.landing?.isUpstream ||
+			(state.landing && target && (await contains(repo.root, target.commit, state.landing.commit))),
 	);
 	entry.wait = await waitOf(repo, state, entry.head, target);
 }

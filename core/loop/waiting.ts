@@ -74,7 +74,8 @@ export async function waitOf(repo: Repo, state: State, head?: Tip, target?: Tip)
 	const { waiting, card } = state;
 	if (waiting?.kind === 'escalated')
 		return { reason: `${card.id} is escalated: ${waiting.message} ${waiting.advice}` };
-	if (waiting?.kind === 'approval' && waiting.commit === head?.commit) return { reason: waiting.message };
+	const isForHead = waiting?.kind === 'approval' || waiting?.kind === 'pull-request';
+	if (isForHead && waiting.commit === head?.commit) return { reason: waiting.message };
 	if (
 		waiting?.kind === 'files' &&
 		waiting.from === target?.commit &&

@@ -46,7 +46,20 @@ export interface Trouble {
 export type Waiting =
 	| ({ kind: 'escalated' } & Trouble)
 	| { kind: 'approval'; commit: string; waitpoint: string; message: string }
+	| { kind: 'pull-request'; commit: string; message: string }
 	| { kind: 'files'; obstacles: string[]; from: string; to: string };
+
+/** What has gone upstream, in pull-request mode. */
+export interface PullRequest {
+	/** Every head that was pushed, the latest last, and where that one leaves the target. */
+	pushes: string[];
+	from: string;
+	/** The reviews and failed checks that have had their round. */
+	heard: string[];
+	number?: number;
+	url?: string;
+	isClosed?: boolean;
+}
 
 /** An agent call in flight. It is saved before the agent starts, so that a restart rejoins it. */
 export interface Call {
@@ -127,8 +140,9 @@ export interface WorkspaceState<Card extends Assignment> {
 	approved?: { commit: string; by: string };
 	/** How the card's own commands fare on the target alone. */
 	baseline?: Array<{ command: string; passed: boolean; withTests?: boolean }>;
-	/** The commit that is to land, saved before the target moves. */
-	landing?: { commit: string; head: string };
+	/** The commit that is to land, saved before the target moves, or that git has shown on the remote's. */
+	landing?: { commit: string; head: string; isUpstream?: boolean };
+	pullRequest?: PullRequest;
 	archivePage?: string;
 	closed?: 'completed' | 'released' | 'cancelled' | 'superseded';
 

@@ -38,7 +38,7 @@ function sentence(state: AnyState): [english: string, chinese: string] {
 export function whatIsNext(state: AnyState): string {
 	const { waiting, trouble, rework, closed, config } = state;
 	if (closed) return closed === 'completed' ? wordsIn(config.language)('none') : `The card was ${closed}.`;
-	if (waiting?.kind === 'approval') return quoted(waiting.message);
+	if (waiting?.kind === 'approval' || waiting?.kind === 'pull-request') return quoted(waiting.message);
 	if (waiting?.kind === 'files') return quoted(`In the way of the merge:\n\n${bullets(waiting.obstacles)}`);
 	const forPerson = waiting?.kind === 'escalated' ? waiting : trouble;
 	if (forPerson) return quoted(`${forPerson.message}\n\n${forPerson.advice}`.trim());

@@ -8,6 +8,7 @@ import { agentCredentials } from '../shared/credentials';
 import { loadOptions } from '../shared/drop-downs';
 import { operationFields, runOperation } from '../shared/operation';
 import { add } from './add.operation';
+import { addFromIssue } from './add-issue.operation';
 import { answer } from './answer.operation';
 import { approve } from './approve-plan.operation';
 import { approveCard } from './approve.operation';
@@ -29,6 +30,7 @@ import { supersede } from './supersede.operation';
 const operations = [
 	list,
 	add,
+	addFromIssue,
 	plan,
 	complete,
 	approve,

@@ -14,11 +14,13 @@ import { doctor } from './doctor.operation';
 import { dryRun } from './dry-run.operation';
 import { escalate } from './escalate.operation';
 import { init } from './init.operation';
+import { listRequests } from './list-pull-requests.operation';
 import { logs } from './logs.operation';
 import { merge } from './merge.operation';
 import { notify } from './notify.operation';
 import { pause } from './pause.operation';
 import { report } from './report.operation';
+import { reportRequest } from './report-pull-request.operation';
 import { resume } from './resume.operation';
 import { status } from './status.operation';
 import { stop } from './stop.operation';
@@ -40,6 +42,8 @@ const operations = [
 	notify,
 	pause,
 	report,
+	listRequests,
+	reportRequest,
 	resume,
 	stop,
 	stopAll,

@@ -19,7 +19,7 @@ import { closeWorktree } from '../worktree';
 /** Tidies up after a landing. Each act can be repeated, and the card moves to `done/` last. */
 export async function archive(context: StepContext): Promise<Outcome> {
 	const { repo, state, entry, card } = context;
-	const { commit, head } = state.landing!;
+	const { commit, head, isUpstream } = state.landing!;
 	await recoverLanding(repo);
 	const archivePage = state.archivePage ?? archiveName(repo, state, state.card.category);
 	update(context, {
@@ -30,7 +30,9 @@ export async function archive(context: StepContext): Promise<Outcome> {
 		rework: undefined,
 	});
 	const commands = checksFor(state.card.acceptance, state.config).map(({ command }) => command);
-	const changes = await changesBetween(repo.root, `${commit}^`, commit);
+	// After a rebase upstream, the reported commit is only the last of several.
+	const [from, to] = isUpstream ? [state.pullRequest!.from, head] : [`${commit}^`, commit];
+	const changes = await changesBetween(repo.root, from, to);
 	const decisions = [...citedDecisions(repo, state), ...decisionsOf(state)];
 	writeOnce(join(repo.archive, archivePage), renderArchivePage(state, commit, changes, commands, decisions));
 

@@ -20,6 +20,7 @@ import { landingMessage } from '../commit-message';
 import { type Outcome, type StepContext, update } from '../context';
 import { blameTarget } from '../health';
 import { advanceTarget, land, recoverLanding } from '../land';
+import { pushForRequest } from '../pull-request/push';
 import { giveUp, sendBack } from '../rework';
 import { fetchTarget, readTarget, type Target } from '../target';
 import { filesInTheWay } from '../waiting';
@@ -117,6 +118,7 @@ export async function merge(context: StepContext): Promise<Outcome> {
 		return { outcome: 'waiting', message: `${card} does not land: ${successor} supersedes it.` };
 	}
 
+	if (config.pull_requests) return await pushForRequest(context, target, head.commit);
 	update(context, { landing: { commit, head: head.commit } });
 	return report(context, await land(repo, config, target, commit), target, commit);
 }
