@@ -126,6 +126,8 @@ export function writeNewCard(repo: Repo, id: string, draft: NewCard): string {
 			type: 'approval-wanted',
 			card: id,
 			title: draft.title,
+			whitelist: draft.whitelist,
+			commands: draft.commands,
 			command: approveCommand(id),
 			message,
 		});

@@ -113,8 +113,16 @@ export const add: Operation = {
 					default: 'P2',
 					description: 'Which card is claimed first when several are ready',
 				},
+				{
+					displayName: 'Wait for Approval',
+					name: 'waitForApproval',
+					type: 'boolean',
+					default: true,
+					description:
+						'Whether a person must approve the card before any work on it. A card added by a tool always waits.',
+				},
 			],
 		},
 	],
-	run: (item) => addTask(item.repo, draftOf(item)),
+	run: (item) => addTask(item.repo, { ...draftOf(item), approval: item.approval }),
 };

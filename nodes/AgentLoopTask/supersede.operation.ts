@@ -20,5 +20,9 @@ export const supersede: Operation = {
 		},
 		...add.fields.map((field) => ({ ...field, required: false })),
 	],
-	run: (item) => supersedeTask(item.repo, item.card(), draftOf(item), item.text('by') || undefined),
+	run(item) {
+		const by = item.text('by') || undefined;
+		const changes = { ...draftOf(item), approval: by ? undefined : item.approval };
+		return supersedeTask(item.repo, item.card(), changes, by);
+	},
 };

@@ -25,5 +25,5 @@ export const create: Operation = {
 			description: 'What the work must respect, one per line',
 		},
 	],
-	run: (item) => createWorkspace(item.repo, item.text('task'), item.lines('constraints')),
+	run: (item) => createWorkspace(item.repo, item.text('task'), item.lines('constraints'), item.approval),
 };

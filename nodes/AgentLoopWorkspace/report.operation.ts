@@ -1,4 +1,5 @@
 import { makeReport } from '../../core/loop/report';
+import { reportText } from '../../core/loop/report-text';
 import type { Operation } from '../shared/operation';
 
 export const report: Operation = {
@@ -16,5 +17,8 @@ export const report: Operation = {
 			description: 'A span such as 8h or 2d, or a date and time. Leave it empty for the last 24 hours.',
 		},
 	],
-	run: (item) => makeReport(item.repo, item.text('since') || undefined),
+	async run(item) {
+		const made = await makeReport(item.repo, item.text('since') || undefined);
+		return { ...made, text: reportText(item.repo, made) };
+	},
 };

@@ -4,6 +4,7 @@ import { allowedRepo } from '../../core/config/allowed-repos';
 import type { Repo } from '../../core/config/repo';
 import { LoopError } from '../../core/files/error';
 import { readCredentials } from './credentials';
+import { isTool } from './tool';
 
 /** An expression can put anything in a field, whatever its declared type. */
 function asText(value: unknown, name: string): string {
@@ -67,6 +68,12 @@ export class Item {
 			'No card was chosen',
 			'Choose one in the Card field, or give the input item a "card" field.',
 		);
+	}
+
+	/** What a card that this item writes says of approval. One from a model always waits for a person. */
+	get approval(): 'pending' | undefined {
+		const isWanted = this.text('additionalFields.waitForApproval') === 'true';
+		return isWanted || isTool(this.node.getNode()) ? 'pending' : undefined;
 	}
 
 	credentials(): Promise<AgentCredentials> {

@@ -8,6 +8,7 @@ import { LoopError } from '../../core/files/error';
 import { repositoryField } from './fields';
 import type { Item } from './item';
 import { forEachItem } from './item-loop';
+import { refuseUnlessOpen } from './tool';
 
 /** One entry of a node's Operation drop-down: its fields, and its one call into core. */
 export interface Operation extends Required<Pick<INodePropertyOptions, 'name' | 'action' | 'description'>> {
@@ -50,7 +51,10 @@ export async function runOperation(
 	const results = await forEachItem(node, (item) => {
 		const chosen = item.text('operation');
 		const operation = operations.find(({ value }) => value === chosen);
-		if (operation) return operation.run(item);
+		if (operation) {
+			refuseUnlessOpen(node.getNode(), operation);
+			return operation.run(item);
+		}
 		throw new LoopError(
 			'unknown-operation',
 			`This node has no operation "${chosen}"`,

@@ -18,7 +18,7 @@ const types = {
 	...Object.fromEntries(ownNodes.map((node) => [`${manifest.name}.${node.description.name}`, node])),
 	'n8n-nodes-base.stickyNote': { description: { properties: [], inputs: [], outputs: [] } },
 };
-const nodeTypes = { getByNameAndVersion: (type) => types[type] };
+const nodeTypes = { getByNameAndVersion: (type) => types[type.replace(/Tool$/, '')] };
 
 const listed = [];
 

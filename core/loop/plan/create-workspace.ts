@@ -7,7 +7,12 @@ import { addTask } from '../tasks';
 const LONGEST_TITLE = 72;
 
 /** Writes a card for a task in plain words. It may change any file, so only the project's checks gate it. */
-export async function createWorkspace(repo: Repo, task: string, constraints: string[] = []) {
+export async function createWorkspace(
+	repo: Repo,
+	task: string,
+	constraints: string[] = [],
+	approval?: 'pending',
+) {
 	requireBoard(repo);
 	const goal = task.trim();
 	if (!goal) throw new LoopError('no-task', 'The task is empty', 'Say what is to be done.');
@@ -24,5 +29,5 @@ export async function createWorkspace(repo: Repo, task: string, constraints: str
 	const isBan = new RegExp(HANDS_OFF, 'i');
 	const forbidden = constraints.filter((text) => isBan.test(text));
 	const points = constraints.filter((text) => !isBan.test(text));
-	return await addTask(repo, { title, goal, whitelist: ['**'], commands: [], points, forbidden });
+	return await addTask(repo, { title, goal, whitelist: ['**'], commands: [], points, forbidden, approval });
 }

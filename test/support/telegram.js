@@ -1,0 +1,40 @@
+const { once } = require('node:events');
+const http = require('node:http');
+const { json } = require('node:stream/consumers');
+
+const TOKEN = '123456:stand-in';
+
+/** Why the Bot API would refuse this `sendMessage`. */
+function faultOf({ chat_id: chat, text, parse_mode: mode }) {
+	if (!/^-?\d+$/.test(chat)) return 'chat not found';
+	if (!text) return 'message text is empty';
+	if (text.length > 4096) return 'message is too long';
+	const bare = text.replace(/\\[_*`[]/g, '').replace(/([_*`]).*?\1|\[.*?\]/gs, '');
+	return mode === 'Markdown' && /[_*`[]/.test(bare) ? "can't parse entities" : undefined;
+}
+
+/** A loopback stand-in for Telegram's Bot API. `messages` gains `{text, buttons}` as the chat would show them. */
+async function startTelegram() {
+	const messages = [];
+	const server = http.createServer(async (request, response) => {
+		const reply = (status, body) =>
+			response.writeHead(status, { 'content-type': 'application/json' }).end(JSON.stringify(body));
+		const refuse = (code, description) => reply(code, { ok: false, error_code: code, description });
+		if (request.url !== `/bot${TOKEN}/sendMessage`) return refuse(404, 'Not Found');
+		const body = await json(request);
+		const fault = faultOf(body);
+		if (fault) return refuse(400, `Bad Request: ${fault}`);
+		const text = body.text.replace(/\\([_*`[])/g, '$1');
+		const keys = body.reply_markup?.inline_keyboard?.flat() ?? [];
+		messages.push({ text, buttons: Object.fromEntries(keys.map((key) => [key.text, key.url])) });
+		const [chat, date] = [{ id: Number(body.chat_id), type: 'private' }, Math.floor(Date.now() / 1000)];
+		reply(200, { ok: true, result: { message_id: messages.length, date, chat, text } });
+	});
+	await once(server.listen(0, '127.0.0.1').unref(), 'listening');
+	return {
+		messages,
+		credential: { accessToken: TOKEN, baseUrl: `http://127.0.0.1:${server.address().port}` },
+	};
+}
+
+module.exports = { startTelegram };
