@@ -19,6 +19,11 @@ export const eventFields: INodeProperties[] = [
 			{ name: 'Card Done', value: 'done', description: 'A card has landed and is archived' },
 			{ name: 'Escalated', value: 'escalated', description: 'A card cannot go on without a person' },
 			{ name: 'Inbox Message', value: 'inbox-message', description: 'A message has come to .agent/inbox' },
+			{
+				name: 'Pull Request Opened',
+				value: 'pull-request-opened',
+				description: 'A card waits for its request to be merged',
+			},
 			{ name: 'Question', value: 'question', description: 'An agent asks for an answer or for more paths' },
 			{ name: 'Run Failed', value: 'run-failed', description: "An agent's run ended without a result" },
 		],

@@ -138,6 +138,9 @@ test('a closed request escalates once, and a retry asks for a new one', async ()
 	expect((await project.cli('github', 'requests')).stdout).toContain('not opened yet');
 	await expect(report({ base: { ref: 'other' } })).rejects.toMatchObject({ code: 'wrong-request' });
 	await expect(report({}, { reviews: 'none' })).rejects.toMatchObject({ code: 'bad-reply' });
+	await report();
+	await report({ base: { ref: 'other' } });
+	expect(project.events('escalated').at(-1)).toMatchObject({ code: 'request-moved' });
 });
 
 test("a conflict upstream is a fix round, and a colleague's commit on the branch is never pushed over", async () => {

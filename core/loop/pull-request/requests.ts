@@ -41,12 +41,13 @@ export async function listPullRequests(repo: Repo): Promise<{ requests: WaitingR
 }
 
 function requireOwn({ card, state, config }: StepContext, { number, head, base }: Request): void {
-	const known = state.pullRequest?.number ?? number;
-	if (number === known && head.ref === state.branch && base.ref === config.target) return;
+	const known = state.pullRequest?.number;
+	if (known === undefined ? head.ref === state.branch && base.ref === config.target : number === known)
+		return;
 	throw new LoopError(
 		'wrong-request',
 		`#${number}, from ${head.ref} into ${base.ref}, is not the pull request of ${card}`,
-		`Report the one from ${state.branch} into ${config.target}. If its base was changed, change it back.`,
+		`Report the one from ${state.branch} into ${config.target}.`,
 	);
 }
 
@@ -91,6 +92,11 @@ async function actOn(context: StepContext, replies: Replies): Promise<Outcome | 
 		const advice = 'Cancel the card if it is not wanted. Otherwise a new request is opened.';
 		return giveUp(context, { code: 'request-closed', message, advice }, { waiting: undefined });
 	}
+	if (request.base.ref !== context.config.target) {
+		const message = `Its pull request ${url} now goes into ${request.base.ref}.`;
+		const advice = `Change its base back to ${context.config.target}.`;
+		return giveUp(context, { code: 'request-moved', message, advice }, { waiting: undefined });
+	}
 	const objections = newObjections(replies, pushes.at(-1)!, heard);
 	if (objections.length === 0)
 		return request.mergeable === false ? await sendBackIfConflicting(context) : undefined;
@@ -117,12 +123,7 @@ export async function reportPullRequest(
 		const entry = findEntry(survey, card);
 		if (!entry?.state || !isFollowed(entry)) return undefined;
 		const acted = await actOn(contextFor(survey, entry, entry.state, {}), replies);
-		if (!acted)
-			return {
-				outcome: 'waiting',
-				message:
-					entry.state.waiting?.kind === 'pull-request' ? entry.state.waiting.message : entry.wait!.reason,
-			};
+		if (!acted) return { outcome: 'waiting', message: awaitsRequest(card, replies.request.html_url) };
 		if (acted.outcome === 'unconfirmed') return acted;
 		const announced = announce(repo, { step: 'merge', card, workspace: entry.state.id }, acted);
 		await refreshViews(repo);

@@ -1,0 +1,81 @@
+const { once } = require('node:events');
+const http = require('node:http');
+const { text } = require('node:stream/consumers');
+const { pullRequest } = require('./upstream');
+
+const TOKEN = 'token-of-the-stand-in';
+const ROOT = '/repos/octo/app';
+
+/** A loopback stand-in for GitHub's REST API, for octo/app. A test changes its lists as people and CI would. */
+async function startGitHub(upstream) {
+	const github = {
+		token: TOKEN,
+		issues: [],
+		pulls: [],
+		reviews: [],
+		comments: [],
+		statuses: [],
+		runs: [],
+		refused: [],
+	};
+	const current = (pull) => ({ ...pull, head: { ...pull.head, sha: upstream.tip(pull.head.ref) } });
+	const from = (head, base) => (pull) =>
+		pull.state === 'open' && `octo:${pull.head.ref}` === head && pull.base.ref === base;
+
+	function open({ title, body, head, base }) {
+		if (!title || body.length > 65_536 || github.pulls.some(from(`octo:${head}`, base)))
+			return [422, { message: 'Validation Failed' }];
+		const pull = pullRequest(100 + github.pulls.length, head, upstream.tip(head), {
+			title,
+			body,
+			base: { ref: base },
+		});
+		github.pulls.push(pull);
+		return [201, pull];
+	}
+
+	function get(path, query) {
+		const [, kind, key, part = ''] = path.split('/');
+		const onCommit = (list, field) => list.filter((each) => each[field] === key);
+		if (path === '/issues')
+			return github.issues.filter(({ labels }) => labels.some(({ name }) => name === query.get('labels')));
+		if (path === '/pulls')
+			return github.pulls.filter(from(query.get('head'), query.get('base'))).map(current);
+		if (kind === 'commits' && part === 'status') {
+			const statuses = onCommit(github.statuses, 'sha');
+			return { sha: key, state: statuses[0]?.state ?? 'pending', total_count: statuses.length, statuses };
+		}
+		if (kind === 'commits' && part === 'check-runs') {
+			const runs = onCommit(github.runs, 'head_sha');
+			return { total_count: runs.length, check_runs: runs };
+		}
+		const pull = kind === 'pulls' && github.pulls.find(({ number }) => String(number) === key);
+		if (!pull) return undefined;
+		if (part === '') return current(pull);
+		return { reviews: github.reviews, comments: github.comments }[part]?.filter(
+			(each) => each.pull === pull.number,
+		);
+	}
+
+	async function answer(request) {
+		const { pathname, searchParams } = new URL(request.url, github.url);
+		if (request.headers.authorization !== `token ${TOKEN}`) return [401, { message: 'Bad credentials' }];
+		if (request.method === 'POST' && pathname === `${ROOT}/pulls`)
+			return open(JSON.parse(await text(request)));
+		const found =
+			request.method === 'GET' && pathname.startsWith(ROOT) && get(pathname.slice(ROOT.length), searchParams);
+		return found ? [200, found] : [404, { message: 'Not Found' }];
+	}
+
+	const server = http.createServer(async (request, response) => {
+		const [status, body] = await answer(request);
+		if (status >= 400) github.refused.push(`${status} ${request.method} ${request.url}`);
+		response
+			.writeHead(status, { 'content-type': 'application/json; charset=utf-8' })
+			.end(JSON.stringify(body));
+	});
+	await once(server.listen(0, '127.0.0.1').unref(), 'listening');
+	return Object.assign(github, { url: `http://127.0.0.1:${server.address().port}` });
+}
+
+module.exports = { startGitHub };
