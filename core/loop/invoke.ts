@@ -23,6 +23,7 @@ import {
 } from './invoke-ending';
 import { makeScratch } from './invoke-scratch';
 import { callOnce } from './one-off-call';
+import { learnSecretsFor } from './run-history';
 
 export const INVOKE_SECONDS = 300;
 
@@ -75,6 +76,7 @@ export async function invokeAgent(
 ): Promise<Invoked> {
 	requireSound(request);
 	await settleInvocations(repo);
+	learnSecretsFor(repo, request.agent);
 	const runId = newRunId();
 	const invocation = { ...request, task: maskSecrets(request.task), parent: request.parent || 'user' };
 	return await withLock(invocationLock(repo, runId), async () => {

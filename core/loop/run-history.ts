@@ -1,12 +1,14 @@
 import { readFileSync } from 'node:fs';
 import { basename, join } from 'node:path';
+import { credentialEnvironment } from '../agents/credential';
 import type { AgentOutcome } from '../agents/request';
-import { isGeneral } from '../config/config';
+import { loadAgent } from '../agents/spec';
+import { isGeneral, loadConfig } from '../config/config';
 import type { Repo } from '../config/repo';
 import { ifPresent, LoopError } from '../files/error';
 import { readJson } from '../files/json';
 import { writeOnce } from '../files/write';
-import { masked } from '../process/secrets';
+import { learnSecrets, masked } from '../process/secrets';
 import { type ConversationTurn, recordNamed, type StoredRecord, turnsFolder } from '../records/read-records';
 import { readRun, readRunEnd, runFolder, type RunRecord } from '../records/runs';
 import { changeRecord, createRecord, withRecords } from '../records/write-records';
@@ -32,11 +34,24 @@ function wordsOf(outcome: AgentOutcome): string {
 	return outcome.answer === undefined ? outcome.text : JSON.stringify(outcome.answer, null, 2);
 }
 
+/** What an agent is told may quote a secret that only a file holds, so those are read before it is stored. */
+export function learnSecretsFor(repo: Repo, agent: string): void {
+	try {
+		// This learns those of the `copy` files.
+		loadConfig(repo);
+		const { credential } = loadAgent(repo, agent);
+		if (credential) learnSecrets(Object.values(credentialEnvironment(credential)) as string[]);
+	} catch {
+		// The run itself meets the same fault, and reports it.
+	}
+}
+
 /** Gives undefined for a run that is gone, is no agent's, or has not ended. */
 export function readExchange(repo: Repo, runId: string): Exchange | undefined {
 	const run = readRun(repo, runId);
 	const end = readRunEnd<{ outcome?: AgentOutcome; error_message?: string; result?: unknown }>(repo, runId);
 	if (run?.kind !== 'agent' || !run.agent || !end) return undefined;
+	learnSecretsFor(repo, run.agent);
 	const folder = runFolder(repo, runId);
 	return {
 		run,

@@ -8,6 +8,8 @@ const SECRET_NAME =
 const HARMLESS_NAME =
 	/_(?:FILE|PATH|DIR|SOCK|URL|TYPE|MODE|USER|NAME|PREFIX|ENABLED|ACTIVE)$|^GIT_CONFIG_KEY_/i;
 const PASSWORD_IN_URL = /:\/\/[^\s:/@]{0,256}:([^\s/@]{1,256})@/;
+/** The group stays. A port and a placeholder are no password, and a match never leaves its JSON string. */
+const ADDRESS_SHAPE = /(:\/\/[^\s:/@"\\]{0,256}:)(?!\d+[?#,]|[$<{])[^\s/"\\]{8,256}(?=@)/.source;
 
 // Every repeat is bounded, so that a hostile or merely huge line costs linear time.
 const KEY_SHAPES = [
@@ -55,7 +57,7 @@ function finder(values: string[]): RegExp {
 	const literals = values.map((value) => value.replace(/[\\^$.*+?()[\]{}|]/g, '\\$&'));
 	// In JSON a key may follow an escaped line break, whose letter hides the word boundary.
 	const shapes = KEY_SHAPES.map((shape) => shape.replace(/^\\b(\w+)/, '$1(?<=(?:^|\\W|\\\\[nrt])$1)'));
-	return new RegExp([...literals, ...shapes].join('|'), 'g');
+	return new RegExp([...literals, ...shapes, ADDRESS_SHAPE].join('|'), 'g');
 }
 
 /** Masks the known secrets, the `extra` values, and whatever has the shape of a well-known key. */
@@ -66,7 +68,7 @@ export function maskSecrets(text: string, extra: string[] = []): string {
 /** `maskSecrets` for many texts: it reads the environment once. */
 export function secretMasker(extra: string[] = []): (text: string) => string {
 	const pattern = finder(spellings([...knownSecrets(), ...extra]));
-	return (text) => text.replace(pattern, MASK);
+	return (text) => text.replace(pattern, `$1${MASK}`);
 }
 
 /** A copy with secrets masked in every text, and without undefined values. */
@@ -98,7 +100,7 @@ export class StreamMask {
 				cut = Math.min(cut, match.index);
 				break;
 			}
-			masked += text.slice(done, match.index) + MASK;
+			masked += text.slice(done, match.index) + (match[1] ?? '') + MASK;
 			done = match.index + match[0].length;
 		}
 		this.held = text.slice(cut);
@@ -106,7 +108,7 @@ export class StreamMask {
 	}
 
 	end(): string {
-		const rest = this.held.replace(this.pattern, MASK);
+		const rest = this.held.replace(this.pattern, `$1${MASK}`);
 		this.held = '';
 		return rest;
 	}

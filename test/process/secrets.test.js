@@ -44,6 +44,8 @@ describe('masking', () => {
 		['a secret variable', 'a database-password b', 'a [masked] b'],
 		['one inside JSON', JSON.stringify(['the "encryption" key']), '["[masked]"]'],
 		["an address's password", 'proxy-password', '[masked]'],
+		['a password in any address', 'pg://bob:s3cr3tpassw0rd@db/x', 'pg://bob:[masked]@db/x'],
+		['no port', '["http://db:5432","someone@db"]', '["http://db:5432","someone@db"]'],
 		['a given value', 'x given.value y', 'x [masked] y'],
 		['a known shape', `token=${TOKEN};`, 'token=[masked];'],
 		['a shape after a line break in JSON', JSON.stringify(`a\n${TOKEN}`), '"a\\n[masked]"'],
