@@ -1,3 +1,4 @@
+import { existsSync } from 'node:fs';
 import { cp, mkdir, realpath } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
@@ -72,6 +73,26 @@ export async function makeScratch(context: CommandContext, runId: string): Promi
 	return path;
 }
 
+/** A branch can hold only a pointer to a repository inside the checkout, which would lead nowhere. */
+async function innerRepositories(repo: Repo, scratch: Worktree) {
+	const isWork = (path: string) =>
+		existsSync(join(scratch.path, path, '.git')) &&
+		!scratch.provided.some((given) => given.endsWith('/') && `${path}/`.startsWith(given));
+	const dirty = (await dirtyPaths(scratch.path, 'all'))
+		.map(({ path, tracked }) => ({ path: path.replace(/\/$/, ''), tracked }))
+		.filter(({ path }) => isWork(path));
+	// Git refuses to stage one that has no commit.
+	const untracked = dirty.flatMap(({ path, tracked }) => (tracked ? [] : path));
+	const tree = await snapshot({ ...scratch, provided: [...scratch.provided, ...untracked] });
+	const links = (await changesBetween(repo.root, scratch.commit, tree)).filter(
+		({ path, isGitlink }) => isGitlink && isWork(path),
+	);
+	return {
+		all: [...new Set([...dirty, ...links].map(({ path }) => path))],
+		added: [...untracked, ...links.flatMap(({ path, kind }) => (kind === 'added' ? path : []))],
+	};
+}
+
 async function commitChanges(repo: Repo, scratch: Worktree, branch: string, message: string): Promise<Kept> {
 	const tree = await snapshot(scratch);
 	const changed = (await changesBetween(repo.root, scratch.commit, tree)).map(({ path }) => path);
@@ -96,8 +117,11 @@ export async function keepChanges(
 		return await withLock(lockPath(repo, 'apply'), () =>
 			applyCopy(repo, scratch.path, scratch.baseline, keptIn),
 		);
-	const kept = await commitChanges(repo, scratch, `invoke/${runId}`, message);
-	const unapplied = (await ignoredIn(scratch.path)).filter((path) => !scratch.ignored.includes(path));
+	const inner = await innerRepositories(repo, scratch);
+	const provided = [...scratch.provided, ...inner.added];
+	const kept = await commitChanges(repo, { ...scratch, provided }, `invoke/${runId}`, message);
+	const ignored = (await ignoredIn(scratch.path)).filter((path) => !scratch.ignored.includes(path));
+	const unapplied = [...ignored, ...inner.all];
 	await deleteFolder(keptIn);
 	for (const path of unapplied)
 		await cp(join(scratch.path, path), join(keptIn, path), { recursive: true, verbatimSymlinks: true });

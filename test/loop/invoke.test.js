@@ -100,8 +100,14 @@ test('a credential reaches its agent alone, and is masked', async () => {
 		'.agent/agents/credentials/door.yaml': `file: ${secret}/key\nas: DOOR`,
 		'.agent/agents/external/b.yaml': JSON.stringify({ command }),
 	});
-	const { runId, result } = await invoke();
+	const { runId, result } = await invoke({ task: 'Use plain-words-here' });
 	expect(result.summary).toBe('16 [masked]');
+	for (const name of [
+		`sessions/S-${runId}.json`,
+		`conversations/C-${runId}.json`,
+		`conversations/C-${runId}/turns/${runId}-1.yaml`,
+	])
+		expect(read(`.agent/${name}`)).toContain('Use [masked]');
 	for (const name of fs.readdirSync(`${repo.runs}/${runId}`))
 		expect(read(`${repo.runs}/${runId}/${name}`)).not.toContain('plain-words');
 	expect((await invoke({ agent: 'b' })).result.summary).toBe('0 ');
@@ -127,4 +133,25 @@ test('the work of an agent whose caller was killed is still kept', async () => {
 	writeFiles(root, { go: '' });
 	await until(async () => (await listRuns(repo)).runs[0].status === 'done');
 	expect(read('one.txt')).toBe('2\n');
+});
+
+test('a repository that the agent makes is kept whole, and the branch gets no pointer to it', async () => {
+	const project = await makeProject();
+	project.agent('a', ({ write, sh }) => {
+		write({ 'new.txt': 'new', 'sub/w': 'work', 'fresh/w': 'more' });
+		sh('git init fresh; cd sub; git init; git add .; git -c user.name=a -c user.email=a@b commit -m w');
+	});
+	const { result } = await invokeAgent(project.repo, { agent: 'a', task: 'Nest' });
+	expect([result.changed, result.unapplied]).toEqual([['new.txt'], ['fresh', 'sub']]);
+	expect(project.read(`${result.keptIn}/sub/w`)).toBe('work');
+});
+
+test('without git, folders are replaced and moved, and a link leads into the project', async () => {
+	const { root, read, invoke } = plainFolder(
+		() => ({ command: 'rm -r dir; echo file > dir; mv old new; ln -s "$(pwd -P)/one.txt" link' }),
+		{ 'dir/in/a': '', 'old/in/b': 'b' },
+	);
+	expect((await invoke()).result.unapplied).toBeUndefined();
+	expect(['dir', 'new/in/b', 'link'].map(read)).toEqual(['file\n', 'b', '1']);
+	expect(fs.existsSync(`${root}/old`)).toBe(false);
 });
