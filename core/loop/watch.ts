@@ -131,7 +131,9 @@ class BoardWatch {
 			// A restart is often how a person mends things.
 			if (!this.hasStarted) recheckHolds(repo);
 			this.hasStarted = true;
-			await this.actOn(await takeSurvey(repo));
+			// A step that ends during the survey may still seem due in it. Its end brings another look.
+			const unsettled = new Set(this.inFlight);
+			await this.actOn(await takeSurvey(repo), unsettled);
 			this.lastProblem = undefined;
 		} catch (thrown) {
 			const error = explain(thrown);
@@ -140,13 +142,13 @@ class BoardWatch {
 		}
 	}
 
-	private async actOn(survey: Survey): Promise<void> {
+	private async actOn(survey: Survey, unsettled: Set<string>): Promise<void> {
 		const { entries, holds } = survey;
 		const { due } = schedule(survey);
 		const emissions = emissionsFor(survey, due);
 		const dueKeys = new Set(emissions.map(({ key }) => key));
 		for (const key of this.tries.keys()) if (!dueKeys.has(key)) this.tries.delete(key);
-		for (const emission of emissions) await this.emit(emission);
+		for (const emission of emissions) if (!unsettled.has(emission.key)) await this.emit(emission);
 		if (entries.some(({ wait }) => wait?.isBrief)) this.lookIn(SOON_MS);
 		for (const { until } of holds) if (until) this.lookIn(Math.max(until - Date.now(), 0));
 		await warnOfSilence(survey);
