@@ -98,11 +98,13 @@ export function registerMemory(program: Command): Command {
 				return { json: list, text: () => withProblems(table(), list.problems) };
 			}),
 		);
-	defineCommand(memory, 'forget <id>', 'hide a record from recall; its file stays').action(
-		action(async ({ repo, args }) => {
-			const forgotten = await forgetMemory(repo, args[0]);
-			return { json: forgotten, text: `${forgotten.id} is forgotten: ${forgotten.title}` };
-		}),
-	);
+	defineCommand(memory, 'forget <id>', 'hide a record from recall; its file stays')
+		.option('--undo', 'bring a forgotten record back')
+		.action(
+			action<{ undo?: boolean }>(async ({ repo, args, options }) => {
+				const forgotten = await forgetMemory(repo, args[0], options);
+				return { json: forgotten, text: `${forgotten.id} is ${forgotten.state}: ${forgotten.title}` };
+			}),
+		);
 	return memory;
 }

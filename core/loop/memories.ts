@@ -7,9 +7,9 @@ export async function importMemories(repo: Repo, jsonLines: string, origin: stri
 	return { written: (await importLines(repo, jsonLines, origin)).map(({ id }) => id) };
 }
 
-export async function forgetMemory(repo: Repo, id: string) {
-	const record = await forgetRecord(repo, id);
-	return { id: record.id, title: record.title, state: 'forgotten' };
+export async function forgetMemory(repo: Repo, id: string, { undo = false } = {}) {
+	const record = await forgetRecord(repo, id, { undo });
+	return { id: record.id, title: record.title, state: record.state };
 }
 
 /** The memory records, oldest first. `all` includes the hidden ones. */

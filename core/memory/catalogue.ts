@@ -13,7 +13,7 @@ import { readRecord } from './record-reader';
 import { isPair, termsOfRecord } from './terms';
 
 /** Raise it when records are read, or terms are made, in another way. */
-const FORMAT = 1;
+const FORMAT = 2;
 /** A file this fresh may change again without its times changing. */
 const CLOCK_TICK_MS = 20;
 const RECORD_NAME = /^(?!\.|(readme|index|sample)\.|.*\.(schema|sample)\.json$).*\.(md|json|ya?ml)$/i;

@@ -38,9 +38,16 @@ const words = (value: unknown) => (value ? [value].flat().flatMap((item) => word
 
 /** A decision kept as data has no one field for its text. */
 function prose(value: unknown, key = ''): string[] {
-	if (/(^|_)(id|at|by|version|status|type|ref|gate)s?$/.test(key)) return [];
+	if (/(^|_)(id|at|by|version|status|type|ref|gate)s?$|^(options|prompt|selected_option)$/.test(key))
+		return [];
 	if (typeof value === 'string') return [value];
 	return Object.entries(value ?? {}).flatMap(([name, inner]) => prose(inner, name));
+}
+
+/** The question, what came of it, and the rest. The options that were not chosen would read as decided. */
+function decisionText(fields: Fields): string {
+	const outcome = [fields.status, fields.selected_option].flatMap((part) => word(part) ?? []).join(': ');
+	return [word(fields.prompt), ...prose(fields), outcome].filter(Boolean).join('\n');
 }
 
 /** Reads our records, cortex-agent's and those written by hand, which need nothing but a text. */
@@ -50,7 +57,7 @@ export function readRecord(file: string, folderType: MemoryRecord['type'], modif
 	if (inMemory && Number(fields.schema_version) > SCHEMA_VERSION) {
 		throw new LoopError('newer-format', `${file} was written by a newer release`, 'Update Agent Loop.');
 	}
-	const text = word(fields.text ?? fields.content ?? (inMemory ? fields.title : prose(fields).join('\n')));
+	const text = word(fields.text ?? fields.content ?? (inMemory ? fields.title : decisionText(fields)));
 	if (!text) throw new LoopError('bad-record', `${file} holds no text`, 'Write some, or remove the file.');
 	const name = basename(file, extname(file));
 	const origin = fields.source_conversation_id ?? fields.source_decision_id ?? fields.source_run_id;

@@ -70,9 +70,11 @@ async function sortOut(repo: Repo, candidates: MemoryRecord[], keepDuplicates: b
 	const memory = await readMemory(repo);
 	const active = new Set(memory.records.map(({ id }) => id).filter((id) => !memory.hidden.has(id)));
 	const known = new Map<string, string>();
+	const isForgotten = (id = '') => memory.hidden.get(id) === 'forgotten';
 	// A forgotten or superseded fact must not creep back, but an expired event may happen again.
 	await inSlices(keepDuplicates ? [] : memory.records, ({ id, text }) => {
-		if (memory.hidden.get(id) !== 'expired') known.set(gist(text), id);
+		const key = gist(text);
+		if (memory.hidden.get(id) !== 'expired' && !isForgotten(known.get(key))) known.set(key, id);
 	});
 	const nextId = idMaker(repo, memory);
 	const created_at = now();
@@ -80,7 +82,8 @@ async function sortOut(repo: Repo, candidates: MemoryRecord[], keepDuplicates: b
 	await inSlices(candidates.entries(), ([draft, candidate]) => {
 		const twin = known.get(gist(candidate.text));
 		const replaced = (candidate.supersedes ?? []).filter((id) => id !== twin && active.has(id));
-		if (twin && replaced.length === 0) return void added.skipped.push({ draft, duplicateOf: twin });
+		if (twin && (replaced.length === 0 || isForgotten(twin)))
+			return void added.skipped.push({ draft, duplicateOf: twin });
 		if (twin) replaced.push(twin);
 		for (const id of replaced) active.delete(id);
 		const supersedes = replaced.length > 0 ? replaced : undefined;
@@ -142,7 +145,8 @@ export async function addRecords(
 	});
 }
 
-export function forgetRecord(repo: Repo, id: string): Promise<MemoryRecord> {
+/** Hides a record, or with `undo` takes that back. It may then still be hidden for another reason. */
+export function forgetRecord(repo: Repo, id: string, { undo = false } = {}) {
 	return withLock(memoryLock(repo), async () => {
 		const { records } = await readMemory(repo);
 		const record = records.find((one) => one.id === id) ?? records.find((one) => idKey(one.id) === idKey(id));
@@ -154,8 +158,8 @@ export function forgetRecord(repo: Repo, id: string): Promise<MemoryRecord> {
 			);
 		}
 		const forgotten = { [record.id]: now(), ...readForgotten(repo) };
+		if (undo) delete forgotten[record.id];
 		writeJson(forgottenFile(repo), { schema_version: SCHEMA_VERSION, forgotten });
-		await mended(repo);
-		return record;
+		return { ...record, state: (await mended(repo)).hidden.get(record.id) ?? 'active' };
 	});
 }

@@ -15,6 +15,13 @@ export const forget: Operation = {
 			default: '',
 			placeholder: 'e.g. S-20260802-001',
 		},
+		{
+			displayName: 'Undo',
+			name: 'undo',
+			type: 'boolean',
+			default: false,
+			description: 'Whether to bring a forgotten record back instead',
+		},
 	],
-	run: (item) => forgetMemory(item.repo, item.text('record')),
+	run: (item) => forgetMemory(item.repo, item.text('record'), { undo: item.text('undo') === 'true' }),
 };

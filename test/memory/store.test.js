@@ -145,3 +145,24 @@ const SAMPLE = path.join(__dirname, '../../../shared/inputs/public/agent/memory.
 		expect(await memory.find('风险')).toEqual([JSON.parse(read(SAMPLE)).content]);
 	},
 );
+
+test('a forgotten fact comes back by undo alone, not by superseding another', async () => {
+	const memory = makeMemory();
+	const [first, second] = (await memory.add('Logs rotate', 'Builds run nightly')).written;
+	await memory.cli('forget', first.id);
+	expect((await memory.add({ text: 'Logs rotate', supersedes: [second.id] })).written).toEqual([]);
+	expect((await memory.cli('forget', first.id, '--undo')).json.state).toBe('active');
+	expect(await memory.find('logs')).toEqual(['Logs rotate']);
+});
+
+test('a decision record is recalled as its question, its reason and its outcome', async () => {
+	const decision = {
+		options: ['approve', 'reject'],
+		status: 'rejected',
+		selected_option: 'reject',
+		rationale: 'Too slow',
+		prompt: 'Use Redis?',
+	};
+	const memory = makeMemory({ '.agent/decisions/D-1.json': JSON.stringify(decision) });
+	expect(await memory.find('redis')).toEqual(['Use Redis?\nToo slow\nrejected: reject']);
+});
