@@ -36,7 +36,7 @@ export interface ConversationTurn {
 
 const LARGEST_FILE = 32 * 2 ** 20;
 const DATA = /\.(json|ya?ml)$/;
-const NO_RECORD = /^(.*\.)?(sample|schema)\.json$|^index\.(json|ya?ml)$/i;
+export const NO_RECORD = /^(.*\.)?(sample|schema)\.json$|^index\.(json|ya?ml)$/i;
 
 export const recordFolder = (repo: Repo, kind: KindName): string => join(repo.agentHome, KINDS[kind].folder);
 export const isFileName = (id: string): boolean =>
@@ -50,7 +50,7 @@ function firstText(fields: Fields, ...keys: Array<string | undefined>): string |
 	return values.find((value) => value && ['string', 'number'].includes(typeof value))?.toString();
 }
 
-function readData(file: string): unknown {
+export function readData(file: string): unknown {
 	const text = readText(file, LARGEST_FILE);
 	if (!file.endsWith('.json')) return parseYaml(text, file);
 	try {

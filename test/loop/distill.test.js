@@ -4,7 +4,7 @@ const { listMemories } = require('../../dist/core/loop/memories');
 const { pauseBoard, resumeBoard } = require('../../dist/core/loop/pause');
 const { stopCards } = require('../../dist/core/loop/stop');
 const { readInbox } = require('../../dist/core/records/inbox');
-const { until } = require('../support/folders');
+const { until, writeFiles } = require('../support/folders');
 const { makeProject } = require('../support/project');
 const { runUntilIdle, shippedWorkflow } = require('../support/workflow');
 
@@ -74,4 +74,17 @@ test('an unwired distill output is given up, with one notice for all cards', asy
 	expect(project.events('not-distilled')).toHaveLength(1);
 	expect(project.events('escalated')).toEqual([]);
 	expect(await boardActivity(project.repo)).toMatchObject({ busy: false, allDone: true });
+});
+
+test('an archive whose curator meets a usage limit is due again when the pause ends', async () => {
+	const project = await makeProject({ cards: { 'T-001': {} }, config: { curator: 'curator' } });
+	const failed = { type: 'turn.failed', error: { message: "You've hit your usage limit." } };
+	const command = ['sh', '-c', 'cat > /dev/null; echo "$0"', JSON.stringify(failed)];
+	writeFiles(project.root, {
+		'.agent/agents/external/curator.yaml': JSON.stringify({ adapter_type: 'codex', command }),
+	});
+	expect((await project.drain()).at(-1)).toMatchObject({ step: 'distill', outcome: 'paused' });
+	expect(await dueSteps(project.repo)).toEqual([]);
+	await resumeBoard(project.repo);
+	expect(await dueSteps(project.repo)).toMatchObject([{ step: 'distill' }]);
 });

@@ -3,6 +3,8 @@ const path = require('node:path');
 const { distill } = require('../../dist/core/loop/distill/distill');
 const { filesUnder } = require('../../dist/core/loop/distill/files-under');
 const { readTranscript } = require('../../dist/core/loop/distill/transcripts');
+const { handOff } = require('../../dist/core/loop/handoff');
+const { invokeAgent } = require('../../dist/core/loop/invoke');
 const { readInbox } = require('../../dist/core/records/inbox');
 const { tempFolder, writeFiles } = require('../support/folders');
 const { jsonLines, makeMemory } = require('../support/memory');
@@ -119,6 +121,15 @@ test.each([
 		'curator-wrote',
 		({ write }) => (write({ 'src/a.js': 'x' }), { records: [{ type: 'semantic', text: 'A fact' }] }),
 	],
+	[
+		'writes in the project',
+		'project-changed',
+		({ fs, root }) => (
+			fs.writeFileSync(`${root}/user.txt`, 'x'),
+			{ records: [{ type: 'semantic', text: 'A fact' }] }
+		),
+	],
+	['proposes nothing valid', 'bad-answer', () => ({ records: [{ type: 'rumour' }] })],
 	['returns junk', 'bad-answer', () => 'No [idea] {at all'],
 	['is killed', 'crashed', () => process.kill(process.pid, 'SIGKILL')],
 ])('a curator that %s leaves memory as it was', async (_, code, script) => {
@@ -132,6 +143,36 @@ test.each([
 
 	project.setScript(repeatsFacts);
 	expect((await distill(project.repo)).written).toHaveLength(1);
+});
+
+test('a record that a curator deletes behind a link is put back', async () => {
+	const project = withCurator(SESSION, ({ fs, root }) => fs.rmSync(`${root}/.agent/memory/semantic/a.md`));
+	fs.mkdirSync(project.path(''));
+	fs.symlinkSync(writeFiles(tempFolder(), { 'a.md': 'Logs rotate' }), project.path('semantic'));
+	await expect(distill(project.repo)).rejects.toMatchObject({ code: 'curator-wrote' });
+	expect(await project.find('logs')).toEqual(['Logs rotate']);
+});
+
+test('an invocation is one source, however it is named and after a handoff too', async () => {
+	const project = withCurator({
+		'.agent/sessions/sample.json': '{"a": "b"}',
+		'.agent/agents/external/a.yaml': 'command: echo Done',
+	});
+	const { runId } = await invokeAgent(project.repo, { agent: 'a', task: 'FACT logs rotate' });
+	await distill(project.repo);
+	await handOff(project.repo, runId, 'a');
+	await distill(project.repo, {
+		sources: ['sessions', 'conversations', `.agent/conversations/C-${runId}/turns`],
+	});
+	expect(project.prompts()).toHaveLength(1);
+});
+
+test('a folder of notes is distilled, and one without any says so', async () => {
+	const project = withCurator({ 'notes/a.md': 'FACT logs rotate', 'art/a.png': '' });
+	expect(await distill(project.repo, { sources: ['notes/', 'art'] })).toMatchObject({
+		written: [expect.any(String)],
+		skipped: [{ source: 'art', reason: expect.stringContaining('nothing to distill') }],
+	});
 });
 
 test('eight distillations at once lose nothing, and repeat no id and no source', async () => {

@@ -1,6 +1,8 @@
 import { mkdtempSync, rmSync, statSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join, relative } from 'node:path';
+import { adapterFor } from '../../agents/adapters';
+import { custom } from '../../agents/custom';
 import { loadAgent } from '../../agents/spec';
 import type { Config } from '../../config/keys';
 import type { Repo } from '../../config/repo';
@@ -15,6 +17,7 @@ import type { StepOptions } from '../context';
 import { callOnce } from '../one-off-call';
 import { filesUnder } from './files-under';
 import { guardMemory } from './memory-guard';
+import { watchProject } from './project-guard';
 import { PROPOSALS_SCHEMA, proposalsIn } from './proposals';
 import type { Source } from './source';
 
@@ -69,6 +72,7 @@ export async function askCurator(
 	const agent = loadAgent(repo, config.curator!);
 	const prompt = await promptFor(repo, source, passages);
 	const aside = join(runFolder(repo, options.runId), 'undone');
+	const projectChanges = adapterFor(agent.adapter) === custom ? await watchProject(repo, config) : undefined;
 	const restoreMemory = await guardMemory(repo);
 	const cwd = mkdtempSync(join(tmpdir(), 'agent-loop-curator-'));
 	const strays: string[] = [];
@@ -87,6 +91,14 @@ export async function askCurator(
 		);
 	}
 	if (outcome.status === 'failed') throw new LoopError(outcome.code, outcome.message, outcome.advice);
+	const changed = (await projectChanges?.()) ?? [];
+	if (changed.length > 0) {
+		throw new LoopError(
+			'project-changed',
+			`${agent.id} has no sandbox, and these changed while it ran: ${changed.slice(0, 5).join(', ')}`,
+			'They are left as they are: check them, unless the change was yours.',
+		);
+	}
 	const proposals = proposalsIn(outcome.answer, outcome.text);
 	if (proposals) return proposals;
 	throw new LoopError(

@@ -11,7 +11,7 @@ import { maskSecrets } from '../../process/secrets';
 import { newRunId, runFolder } from '../../records/runs';
 import type { StepOptions } from '../context';
 import { askCurator, LONGEST_PART, MOST_RECORDS } from './curator';
-import { reportFailure } from './failure';
+import { reportFailure, waitsForHold } from './failure';
 import { leadsFor, USUAL_KINDS } from './leads';
 import { newPassages, noteDistilled } from './ledger';
 import { clearPending } from './pending';
@@ -59,7 +59,11 @@ export async function distillSource(
 	repo: Repo,
 	config: Config,
 	source: Source,
-	{ waitMs = QUEUE_WAIT_MS, ...options }: StepOptions & { waitMs?: number } = {},
+	{
+		waitMs = QUEUE_WAIT_MS,
+		staysPending,
+		...options
+	}: StepOptions & { waitMs?: number; staysPending?: boolean } = {},
 ): Promise<Distilled> {
 	const skipped = (reason: string) => ({ written: [], skipped: [{ source: source.name, reason }] });
 	if (source.passages.length === 0) return skipped('It holds nothing that was said or done');
@@ -77,7 +81,11 @@ export async function distillSource(
 		const proposals = hasCurator(config)
 			? await askCurator(repo, config, { ...options, source, passages, runId })
 			: source.lessons!;
-		if (!(await store(repo, source, proposals, runId, distilled))) return false;
+		if (!(await store(repo, source, proposals, runId, distilled))) {
+			if (!hasCurator(config)) return false;
+			const advice = `They are in ${join(runFolder(repo, runId), 'drafts')}, each with its faults.`;
+			throw new LoopError('bad-answer', `None of the proposals of ${config.curator} is valid`, advice);
+		}
 		noteDistilled(repo, source, passages);
 		return passages.length < fresh.length;
 	}
@@ -86,7 +94,8 @@ export async function distillSource(
 		const runId = newRunId();
 		hasMore = await withLock(memoryLock(repo), () => distillPart(runId), waitMs).catch((thrown) => {
 			const error = explain(thrown);
-			const isPutOff = options.signal?.aborted || error.code === 'busy';
+			const isPutOff =
+				options.signal?.aborted || error.code === 'busy' || (staysPending && waitsForHold(error));
 			throw isPutOff ? error : reportFailure(repo, runId, source.name, error);
 		});
 	}

@@ -7,7 +7,10 @@ import { sendMessage } from '../../records/inbox';
 import { finishRun, runFolder } from '../../records/runs';
 import { LOOP } from '../../workspace/state';
 
-const RECOVERABLE = ['bad-answer', 'busy', 'lock-lost'];
+const RECOVERABLE = ['bad-answer', 'busy', 'lock-lost', 'project-changed', 'usage-limit', 'budget'];
+
+/** A hold is in force that has been announced, and that ends by itself. */
+export const waitsForHold = ({ code }: LoopError): boolean => ['usage-limit', 'budget'].includes(code);
 
 export function tellInbox(repo: Repo, subject: string, body: string): void {
 	sendMessage(repo, { type: 'alert', from: 'memory-curator', to: [LOOP, 'broadcast'], subject, body });

@@ -13,7 +13,7 @@ import type { StepResult } from '../step';
 import { requestStop, whileListeningForStop } from '../stop-request';
 import { type Survey, takeSurvey } from '../survey';
 import { distillSource, hasCurator } from './distill';
-import { tellInbox } from './failure';
+import { tellInbox, waitsForHold } from './failure';
 import { clearPending, pendingArchives } from './pending';
 import { finishedWorkspace, workspaceSource } from './workspaces';
 
@@ -48,7 +48,7 @@ async function attempt({ repo, config }: Survey, due: DueDistill, options: StepO
 		const source = await finishedWorkspace(repo, due.workspace).read();
 		const distilled = source
 			? await whileListeningForStop(repo, 'distill', options.signal, (signal) =>
-					distillSource(repo, config, source, { ...options, signal }),
+					distillSource(repo, config, source, { ...options, signal, staysPending: true }),
 				)
 			: { written: [], skipped: [] };
 		const count = distilled.written.length;
@@ -56,11 +56,12 @@ async function attempt({ repo, config }: Survey, due: DueDistill, options: StepO
 		return { outcome: 'distilled', message, details: { ...distilled } };
 	} catch (error) {
 		if (options.signal?.aborted) throw error;
-		return { outcome: 'not-distilled', message: explain(error).sentence };
+		const cause = explain(error);
+		return { outcome: waitsForHold(cause) ? 'paused' : 'not-distilled', message: cause.sentence };
 	}
 }
 
-/** Tries a card's archive once. The card is done, so a failure is told and leads to nothing more. */
+/** Tries a card's archive once. The card is done, so any failure but a pause is told and leads to nothing more. */
 export function runDistillStep(
 	repo: Repo,
 	id: string,
@@ -75,7 +76,7 @@ export function runDistillStep(
 		const { card, workspace, step } = due;
 		logEvent(repo, { ...details, type: outcome, step, card, workspace, message });
 		removeFile(toldFile(repo));
-		clearPending(repo, workspace);
+		if (outcome !== 'paused') clearPending(repo, workspace);
 		return { ...details, ...due, outcome, message };
 	});
 }

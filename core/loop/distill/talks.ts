@@ -1,26 +1,31 @@
-import { statSync } from 'node:fs';
-import { basename, dirname, join, relative } from 'node:path';
+import { existsSync, statSync } from 'node:fs';
+import { basename, dirname, relative } from 'node:path';
 import type { Repo } from '../../config/repo';
 import { isWithin } from '../../files/bounds';
-import { namesIn, readJson } from '../../files/json';
+import { LoopError } from '../../files/error';
 import { readText } from '../../files/text';
-import { parseYaml } from '../../records/yaml';
+import {
+	listRecords,
+	NO_RECORD,
+	type Problem,
+	readData,
+	readTurns,
+	type StoredRecord,
+	turnsFolder,
+} from '../../records/read-records';
 import { filesUnder } from './files-under';
 import { isObject, type Lead, type Source } from './source';
 
 const LARGEST_FILE = 20 * 1024 * 1024;
 const TIME = /_at$|^(timestamp|at|date)$/;
 /** These change while nothing is said, and must not make a source new. */
-const BOOKKEEPING = /^(schema_version|version|status|phase|state|turn_count|updated_by_gate)$/;
+const BOOKKEEPING =
+	/^(schema_version|version|status|phase|state|turn_count|updated_by_gate|handoffs|active_agent)$/;
 
-export const isTalkFile = (file: string): boolean =>
-	/\.(ya?ml|json|md|txt)$/.test(file) && !/^(readme|index)\.|\.(schema|sample)\./i.test(basename(file));
+export const isTalkFile = (file: string): boolean => /\.(ya?ml|json|md|txt)$/.test(file);
 
-function valueIn(file: string): unknown {
-	if (file.endsWith('.json')) return readJson(file);
-	const text = readText(file, LARGEST_FILE);
-	return /\.ya?ml$/.test(file) ? parseYaml(text, file) : text.split(/\n\s*\n/);
-}
+export const isBoilerplate = (file: string): boolean =>
+	NO_RECORD.test(basename(file)) || /^readme\./i.test(basename(file));
 
 function inWords(value: unknown): string {
 	if (Array.isArray(value)) return value.map(inWords).filter(Boolean).join('\n');
@@ -49,11 +54,17 @@ function timesIn(value: unknown): number[] {
 
 const latest = (times: number[]) => times.reduce((a, b) => Math.max(a, b), 0);
 
-/** A session or a conversation: one file, or a folder with its turns. Tools differ in the fields, so all are read. */
+const nameOf = (repo: Repo, path: string) => (isWithin(repo.root, path) ? relative(repo.root, path) : path);
+
+/** Notes, or a talk that is kept outside `.agent/`. Tools differ in the fields, so all are read. */
 export function readTalk(repo: Repo, path: string): Source {
-	const files = statSync(path).isDirectory() ? filesUnder(path).filter(isTalkFile) : [path];
-	const values = files.map(valueIn);
-	const name = isWithin(repo.root, path) ? relative(repo.root, path) : path;
+	const files = statSync(path).isDirectory()
+		? filesUnder(path).filter((file) => isTalkFile(file) && !isBoilerplate(file))
+		: [path];
+	const values = files.map((file) =>
+		/\.(md|txt)$/.test(file) ? readText(file, LARGEST_FILE).split(/\n\s*\n/) : readData(file),
+	);
+	const name = nameOf(repo, path);
 	return {
 		name,
 		key: name,
@@ -64,10 +75,48 @@ export function readTalk(repo: Repo, path: string): Source {
 	};
 }
 
-export function talksIn(repo: Repo, kind: 'sessions' | 'conversations'): Lead[] {
-	const folder = join(repo.agentHome, kind);
-	return namesIn(folder)
-		.map((name) => join(folder, name))
-		.filter((path) => isTalkFile(path) || statSync(path, { throwIfNoEntry: false })?.isDirectory())
-		.map((path) => ({ name: relative(repo.root, path), read: () => readTalk(repo, path) }));
+function refuse({ reason }: Problem): never {
+	throw new LoopError('bad-record', reason, 'Mend it, or remove it.');
+}
+
+/** Its head and its turns are one source. A handoff reopens it, which says nothing new. */
+function readConversation(repo: Repo, record: StoredRecord): Source {
+	const { turns, problems } = readTurns(repo, record);
+	problems.forEach(refuse);
+	const folder = turnsFolder(repo, record);
+	const paths = [record.file, folder].filter((path) => existsSync(path));
+	const isState = ['open', 'resolved'].includes(record.status);
+	const head = { ...record.fields, turns: undefined, ...(isState && { outcome: undefined }) };
+	return {
+		name: nameOf(repo, existsSync(folder) ? dirname(folder) : record.file),
+		key: nameOf(repo, dirname(folder)),
+		changedAt: latest(timesIn([head, turns])) || latest(paths.map((path) => statSync(path).mtimeMs)),
+		passages: [...partsOf(head), ...turns.map(({ role, content }) => `${role}: ${content.trim()}`)],
+	};
+}
+
+/** The session that we record for a run only points to what its conversation holds. */
+const isRunsOwn = ({ id, fields }: StoredRecord) => id === `S-${fields.current_run_id}`;
+
+const stemOf = (path: string) => path.replace(/\.(json|ya?ml)$/, '');
+
+/** All records of a kind, or the one that `part` is a file or folder of. */
+export function talksIn(repo: Repo, kind: 'session' | 'conversation', part?: string): Lead[] {
+	const { records, problems } = listRecords(repo, kind);
+	const isWanted = (place: string) => !part || isWithin(stemOf(place), stemOf(part));
+	const leads = records.flatMap((record): Lead | [] => {
+		const name = nameOf(repo, record.file);
+		if (kind === 'conversation')
+			return isWanted(dirname(turnsFolder(repo, record)))
+				? { name, read: () => readConversation(repo, record) }
+				: [];
+		return isWanted(record.file) && !isRunsOwn(record)
+			? { name, read: () => readTalk(repo, record.file) }
+			: [];
+	});
+	const broken = problems.filter(({ file }) => isWanted(file));
+	return [
+		...leads,
+		...broken.map((problem) => ({ name: nameOf(repo, problem.file), read: () => refuse(problem) })),
+	];
 }
