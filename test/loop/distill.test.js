@@ -88,3 +88,21 @@ test('an archive whose curator meets a usage limit is due again when the pause e
 	await resumeBoard(project.repo);
 	expect(await dueSteps(project.repo)).toMatchObject([{ step: 'distill' }]);
 });
+
+test("a card that lands meanwhile is not held against a curator, but the curator's own file is", async () => {
+	const project = await makeProject({ cards: { 'T-001': {} }, config: { curator: 'curator' } });
+	project.agent('curator', async ({ nth, waitFor, fs, root }) => {
+		await waitFor('landed');
+		if (nth > 1) fs.writeFileSync(`${root}/ai-orch/decisions/planted.md`, 'x');
+		return { records: [{ type: 'semantic', text: `Fact ${nth}` }] };
+	});
+	await project.drain({ stopAt: ['distill'] });
+	const distilling = project.drain({ only: 'T-001' });
+	await until(() => project.steps().includes('distill'));
+	project.card('T-002', {});
+	await project.drain({ only: 'T-002' });
+	project.signal('landed');
+	expect(await distilling).toMatchObject([{ outcome: 'distilled' }]);
+	expect(await project.drain()).toMatchObject([{ message: expect.stringContaining('decisions/planted.md') }]);
+	expect(await recordsOf(project)).toMatchObject([{ text: 'Fact 1' }]);
+});
