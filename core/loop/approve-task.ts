@@ -5,6 +5,7 @@ import { LoopError } from '../files/error';
 import { withLock } from '../files/lock';
 import { editText } from '../files/text';
 import { logEvent } from '../records/events';
+import { now } from '../records/time';
 import { cancelTask } from './cancel';
 import { contextFor, type State, update } from './context';
 import { cardLock } from './due';
@@ -71,7 +72,7 @@ export function approveTask(repo: Repo, id: string, decision: Decision = {}): Pr
 		else {
 			const state = requireAsked(entry, decision);
 			closeWaitpoint(repo, state, { status: 'released', by, note: decision.note ?? '' });
-			update({ repo, state }, { waiting: undefined, approved: { commit: head!.commit, by } });
+			update({ repo, state }, { waiting: undefined, approved: { commit: head!.commit, by, at: now() } });
 		}
 		logEvent(repo, {
 			type: 'approved',

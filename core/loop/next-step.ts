@@ -20,6 +20,7 @@ export const ROUTE_OF = {
 	review: 'review',
 	arbitrate: 'review',
 	merge: 'merge',
+	'check-ahead': 'merge',
 	archive: 'archive',
 	escalate: 'escalate',
 	retire: 'escalate',

@@ -92,6 +92,7 @@ function reopen(survey: Survey, entry: Escalated, { isAnswer, edit = (text) => t
 			waiting: undefined,
 			trouble: undefined,
 			verified: undefined,
+			checkedAhead: undefined,
 			baseline: undefined,
 			failedRounds: 0,
 			hasRuling: undefined,

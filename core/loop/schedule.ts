@@ -3,12 +3,14 @@ import { agentFor } from './casting';
 import { byUrgency, claimRules } from './claim-order';
 import { factsOf, ownerOf } from './facts';
 import type { Hold, HoldName } from './holds';
+import { mergeQueue, type QueuePlace } from './merge-queue';
 import { nextStep, type Step } from './next-step';
 import type { Entry, Survey } from './survey';
 
 export interface Schedule {
 	/** The cards that have a step due or running, most urgent first. */
 	due: Map<Entry, Step>;
+	queue: QueuePlace[];
 	/** Why a card has none, in words. */
 	whyNot(entry: Entry): string[];
 }
@@ -36,9 +38,6 @@ function bySeniority({ state: a }: Entry, { state: b }: Entry): number {
 	return Number(!a?.call) - Number(!b?.call) || (a?.activeSince ?? '').localeCompare(b?.activeSince ?? '');
 }
 
-const byReadiness = ({ state: a }: Entry, { state: b }: Entry) =>
-	(a?.verified?.at ?? '').localeCompare(b?.verified?.at ?? '');
-
 /** Applies the step table to every card, and then what cards share: holds, slots, whitelists and the target. */
 export function schedule(survey: Survey): Schedule {
 	const { config } = survey;
@@ -64,9 +63,11 @@ export function schedule(survey: Survey): Schedule {
 		reasons.set(entry, `${entry.card.id} waits for a free slot`);
 	}
 
-	const [first, ...behind] = [...due.keys()].filter((entry) => due.get(entry) === 'merge').sort(byReadiness);
-	for (const entry of behind) {
-		due.delete(entry);
+	const queue = mergeQueue(survey, [...due.keys()].filter((entry) => due.get(entry) === 'merge'));
+	for (const { entry, first, isChecked } of queue) {
+		if (!first) continue;
+		if (isChecked) due.delete(entry);
+		else due.set(entry, 'check-ahead');
 		reasons.set(entry, `${entry.card.id} merges after ${first.card.id}`);
 	}
 
@@ -86,5 +87,5 @@ export function schedule(survey: Survey): Schedule {
 		const hold = holdOn(entry, 'claim', survey);
 		return [...rulesNow.obstacles(entry), ...(hold ? [inWords(hold)] : [])];
 	}
-	return { due, whyNot };
+	return { due, queue, whyNot };
 }

@@ -21,6 +21,7 @@ import { type Route, ROUTE_OF, type Step } from './next-step';
 import { schedule } from './schedule';
 import { arbitrate } from './steps/arbitrate';
 import { archive } from './steps/archive';
+import { checkAhead } from './steps/check-ahead';
 import { claim } from './steps/claim';
 import { escalate } from './steps/escalate';
 import { implement } from './steps/implement';
@@ -42,6 +43,7 @@ const STEPS: Record<Exclude<Step, 'claim'>, (context: StepContext) => Promise<Ou
 	review,
 	arbitrate,
 	merge,
+	'check-ahead': checkAhead,
 	archive,
 	escalate,
 	retire,

@@ -1,4 +1,5 @@
 import type { Config } from '../config/keys';
+import type { CheckReport } from './checks';
 
 /** The name under which the loop claims. Any other owner works by hand. */
 export const LOOP = 'agent-loop';
@@ -137,7 +138,9 @@ export interface WorkspaceState<Card extends Assignment> {
 	reworks: number;
 	verified?: { commit: string; at: string };
 	verdict?: { commit: string; reviewer: string; passed: boolean; fallback?: string; arbiter?: string };
-	approved?: { commit: string; by: string };
+	approved?: { commit: string; by: string; at: string };
+	/** How the head fared on top of the cards ahead of it in the merge queue, and the situations in which that holds. */
+	checkedAhead?: { head: string; keys: string[]; passed: boolean; failure?: { tree: string; report: CheckReport } };
 	/** How the card's own commands fare on the target alone. */
 	baseline?: Array<{ command: string; passed: boolean; withTests?: boolean }>;
 	/** The commit that is to land, saved before the target moves, or that git has shown on the remote's. */

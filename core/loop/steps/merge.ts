@@ -97,7 +97,10 @@ export async function merge(context: StepContext): Promise<Outcome> {
 	if (candidate.changes.length === 0) return giveUp(context, NOTHING_TO_MERGE);
 	const asked = askForApproval(context, head.commit, candidate.changes);
 	if (asked) return asked;
-	const checks = await checkCandidate(context, target, candidate.tree);
+	// A failure that was found ahead counts once. If the target turns out to be to blame, the tree is checked anew.
+	const known = state.checkedAhead?.failure;
+	if (known) update(context, { checkedAhead: undefined });
+	const checks = known?.tree === candidate.tree ? known.report : await checkCandidate(context, target, candidate.tree);
 	if (!checks.passed) {
 		const blamed = await blameTarget(context, target, checks);
 		if (blamed) return { outcome: 'waiting', message: `${card} waits, and spends no round. ${blamed}` };
