@@ -1,9 +1,10 @@
 import { basename } from 'node:path';
 import type { Repo } from '../config/repo';
 import { idKey } from '../records/ids';
+import { doneIndex } from './done-index';
 import {
 	type CardFile,
-	cardFiles,
+	
 	type CardSummary,
 	type ReadCard,
 	readCardFile,
@@ -20,7 +21,7 @@ export interface Problem {
 export interface Board {
 	/** Backlog and in progress, broken cards too. */
 	open: ReadCard[];
-	done: Map<string, CardFile>;
+	done: ReadonlyMap<string, CardFile>;
 	retired: Map<string, Retired>;
 }
 
@@ -28,7 +29,9 @@ export const idOf = (entry: CardFile & { card?: CardSummary }): string =>
 	entry.card?.id ?? entry.nameId ?? entry.stem;
 
 /** Adds what only the text of finished cards tells: ids that are not in their names, and what they superseded. */
-async function lookInsideDone(repo: Repo, { done, retired }: Board): Promise<void> {
+async function lookInsideDone(repo: Repo, board: Board): Promise<void> {
+	const done = (board.done = new Map(board.done));
+	const { retired } = board;
 	for (const entry of await readFolder(repo, 'done')) {
 		done.set(idKey(idOf(entry)), entry);
 		for (const id of entry.card?.supersedes ?? []) retired.set(idKey(id), { successor: idOf(entry) });
@@ -38,7 +41,7 @@ async function lookInsideDone(repo: Repo, { done, retired }: Board): Promise<voi
 export async function readBoard(repo: Repo): Promise<Board> {
 	// In this order, a card that moves on while we read is seen twice at worst, never missed.
 	const open = [...(await readFolder(repo, 'backlog')), ...(await readFolder(repo, 'in-progress'))];
-	const done = new Map(cardFiles(repo, 'done').map((entry) => [idKey(idOf(entry)), entry]));
+	const done = doneIndex(repo);
 	const board = { open, done, retired: readRetired(repo) };
 	for (const { card } of open) {
 		for (const id of card?.supersedes ?? []) board.retired.set(idKey(id), { successor: card?.id });

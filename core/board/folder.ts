@@ -64,15 +64,16 @@ export function summarize({
 	};
 }
 
+/** What a file's name says of a card. Undefined if it is no card's. */
+export function cardFileNamed(folder: string, place: Place, name: string): CardFile | undefined {
+	const parsed = parseCardName(name);
+	return parsed && { file: folder + sep + name, place, stem: parsed.stem, nameId: parsed.id, claimedBy: parsed.claimedBy };
+}
+
 /** The cards in a folder, by name alone. */
 export function cardFiles(repo: Repo, place: Place): CardFile[] {
-	const folder = join(repo.tasks, place) + sep;
-	return namesIn(folder).flatMap((name) => {
-		const parsed = parseCardName(name);
-		return parsed
-			? [{ file: folder + name, place, stem: parsed.stem, nameId: parsed.id, claimedBy: parsed.claimedBy }]
-			: [];
-	});
+	const folder = join(repo.tasks, place);
+	return namesIn(folder).flatMap((name) => cardFileNamed(folder, place, name) ?? []);
 }
 
 export function readCardFile(entry: CardFile): ReadCard {
@@ -103,7 +104,7 @@ function saveCache(file: string, cache: Cache): void {
 }
 
 // A file changed within the clock's last tick could change again unseen, so it is not cached yet.
-function isSettled({ ctimeMs }: Stats): boolean {
+export function isSettled({ ctimeMs }: Stats): boolean {
 	return Date.now() - ctimeMs > (ctimeMs % 1000 === 0 ? 2000 : 20);
 }
 

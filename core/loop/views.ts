@@ -1,5 +1,6 @@
 import { basename, join } from 'node:path';
 import { idOf } from '../board/board';
+import { doneIndex } from '../board/done-index';
 import { type CardFile, readCardFile } from '../board/folder';
 import { lockPath, type Repo } from '../config/repo';
 import { readJson, writeJson } from '../files/json';
@@ -107,17 +108,16 @@ function boardSections(survey: Survey, recent: Row[]): Array<[Word, string]> {
 	const ours = new Map(
 		recent.filter(({ card }) => board.done.has(idKey(card))).map((row) => [idKey(row.card), row]),
 	);
-	const others = [...board.done].filter(
-		([key, file]) => !ours.has(key) && key === idKey(file.nameId ?? file.stem),
-	);
+	const done = doneIndex(survey.repo);
+	const others = [...done.keys()].slice(-MOST_ROWS).filter((key) => !ours.has(key));
 	const doneLines = [
 		...[...ours.values()].map((row) => line(row.card, row, 'done', row)),
 		...others
 			.slice(Math.max(others.length + ours.size - MOST_ROWS, 0))
-			.map(([, file]) => line(idOf(file), summaryOf(file), 'done')),
+			.map((key) => line(idOf(done.get(key)!), summaryOf(done.get(key)!), 'done')),
 	];
 	const lines = [...openLines, ...doneLines].sort(([a], [b]) => compareIds(a, b));
-	const hidden = entries.length + ours.size + others.length - lines.length;
+	const hidden = entries.length + done.size - lines.length;
 	const headers = (['card', 'title', 'priority', 'status', 'worker', 'branch', 'updated'] as const).map(say);
 
 	const { whyNot } = schedule(survey);

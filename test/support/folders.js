@@ -32,9 +32,11 @@ async function until(probe, seconds = 60) {
 	}
 }
 
-globalThis.afterAll?.(async () => {
+async function cleanUp() {
 	await Promise.all(endings.map((end) => end()));
 	for (const folder of made) fs.rmSync(folder, { recursive: true, force: true, maxRetries: 5 });
-});
+}
 
-module.exports = { endings, tempFolder, until, writeFiles };
+globalThis.afterAll?.(cleanUp);
+
+module.exports = { cleanUp, endings, tempFolder, until, writeFiles };
