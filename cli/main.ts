@@ -1,23 +1,29 @@
 #!/usr/bin/env node
 import { Command, CommanderError } from 'commander';
 import { packageVersion } from '../core/files/package';
-import { registerAgentCommands } from './commands/agent';
-import { registerCheckDone } from './commands/check-done';
-import { registerDoctor } from './commands/doctor';
-import { registerGitHub } from './commands/github';
-import { registerHandoff } from './commands/handoff';
-import { registerInit } from './commands/init';
-import { registerLogs } from './commands/logs';
-import { registerMemory } from './commands/memory';
-import { registerNotify } from './commands/notify';
-import { registerPlan } from './commands/plan';
-import { registerRecord } from './commands/record';
-import { registerReport } from './commands/report';
-import { registerStatus } from './commands/status';
-import { registerStop } from './commands/stop';
-import { registerTask } from './commands/task';
-import { registerUp } from './commands/up';
-import { registerWorkspace } from './commands/workspace';
+
+type Register = (program: Command) => unknown;
+
+/** The commands that each file offers. Loading them all would take longer than most commands do. */
+const FILES: Array<[names: string[], load: () => Promise<Register>]> = [
+	[['init'], async () => (await import('./commands/init.js')).registerInit],
+	[['doctor'], async () => (await import('./commands/doctor.js')).registerDoctor],
+	[['up'], async () => (await import('./commands/up.js')).registerUp],
+	[['plan'], async () => (await import('./commands/plan.js')).registerPlan],
+	[['task'], async () => (await import('./commands/task.js')).registerTask],
+	[['workspace'], async () => (await import('./commands/workspace.js')).registerWorkspace],
+	[['status'], async () => (await import('./commands/status.js')).registerStatus],
+	[['check-done'], async () => (await import('./commands/check-done.js')).registerCheckDone],
+	[['logs'], async () => (await import('./commands/logs.js')).registerLogs],
+	[['report'], async () => (await import('./commands/report.js')).registerReport],
+	[['agent'], async () => (await import('./commands/agent.js')).registerAgentCommands],
+	[['memory'], async () => (await import('./commands/memory.js')).registerMemory],
+	[['record'], async () => (await import('./commands/record.js')).registerRecord],
+	[['handoff'], async () => (await import('./commands/handoff.js')).registerHandoff],
+	[['stop', 'pause', 'resume'], async () => (await import('./commands/stop.js')).registerStop],
+	[['notify'], async () => (await import('./commands/notify.js')).registerNotify],
+	[['github'], async () => (await import('./commands/github.js')).registerGitHub],
+];
 
 const WRONG_USAGE = 2;
 
@@ -27,31 +33,16 @@ const program = new Command('agent-loop')
 	.showHelpAfterError('(add --help to see how it is used)')
 	.exitOverride();
 
-for (const register of [
-	registerInit,
-	registerDoctor,
-	registerUp,
-	registerPlan,
-	registerTask,
-	registerWorkspace,
-	registerStatus,
-	registerCheckDone,
-	registerLogs,
-	registerReport,
-	registerAgentCommands,
-	registerMemory,
-	registerRecord,
-	registerHandoff,
-	registerStop,
-	registerNotify,
-	registerGitHub,
-])
-	register(program);
+async function main(): Promise<void> {
+	const named = FILES.filter(([names]) => names.includes(process.argv[2]));
+	for (const [, load] of named.length > 0 ? named : FILES) (await load())(program);
+	await program.parseAsync();
+}
 
 // A reader such as `head` may close the pipe early.
 process.stdout.on('error', () => process.exit());
 
-program.parseAsync().catch((error: unknown) => {
+main().catch((error: unknown) => {
 	if (!(error instanceof CommanderError)) throw error;
 	if (error.exitCode === 0) return;
 	process.exitCode = WRONG_USAGE;

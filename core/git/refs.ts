@@ -1,4 +1,5 @@
 import { git, tryGit } from './git';
+import { knownTips, rememberTips } from './loose-refs';
 
 export interface Tip {
 	commit: string;
@@ -9,10 +10,13 @@ export const branchRef = (branch: string): string => `refs/heads/${branch}`;
 
 /** The tips of those of the full ref names that exist, in one call. */
 export async function readRefs(cwd: string, refs: string[]): Promise<Map<string, Tip>> {
-	if (refs.length === 0) return new Map();
+	const known = knownTips(cwd, refs);
+	if (known) return known;
 	const listing = await git(cwd, ['for-each-ref', '--format=%(refname) %(objectname) %(tree)', ...refs]);
 	const rows = listing ? listing.split('\n').map((line) => line.split(' ')) : [];
-	return new Map(rows.map(([ref, commit, tree]) => [ref, { commit, tree }]));
+	const tips = new Map(rows.map(([ref, commit, tree]) => [ref, { commit, tree }]));
+	rememberTips(tips.values());
+	return tips;
 }
 
 export async function branchTip(cwd: string, branch: string): Promise<Tip | undefined> {
@@ -21,6 +25,7 @@ export async function branchTip(cwd: string, branch: string): Promise<Tip | unde
 
 export async function tipOf(cwd: string, revision: string): Promise<Tip> {
 	const [commit, tree] = (await git(cwd, ['rev-parse', revision, `${revision}^{tree}`])).split('\n');
+	rememberTips([{ commit, tree }]);
 	return { commit, tree };
 }
 

@@ -63,10 +63,14 @@ export function schedule(survey: Survey): Schedule {
 		reasons.set(entry, `${entry.card.id} waits for a free slot`);
 	}
 
-	const queue = mergeQueue(survey, [...due.keys()].filter((entry) => due.get(entry) === 'merge'));
+	const queue = mergeQueue(
+		survey,
+		[...due.keys()].filter((entry) => due.get(entry) === 'merge'),
+	);
 	for (const { entry, first, isChecked } of queue) {
 		if (!first) continue;
-		if (isChecked) due.delete(entry);
+		// A pull request is merged upstream, in an order that is not ours.
+		if (isChecked || entry.state!.config.pull_requests) due.delete(entry);
 		else due.set(entry, 'check-ahead');
 		reasons.set(entry, `${entry.card.id} merges after ${first.card.id}`);
 	}

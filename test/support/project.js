@@ -9,6 +9,9 @@ const { runStep } = require('../../dist/core/loop/step');
 const { readEvents } = require('../../dist/core/records/events');
 const { tempFolder, writeFiles } = require('./folders');
 
+// Node reads these certificates at each of the thousands of starts in a test run, and no agent here uses the network.
+delete process.env.NODE_EXTRA_CA_CERTS;
+
 const CLI = path.join(__dirname, '../../dist/cli/main.js');
 
 const writesItsFile = ({ card, step, nth, write }) => {
@@ -27,7 +30,7 @@ function runCli(args, options = {}) {
 		execFile(
 			process.execPath,
 			[CLI, ...args],
-			{ maxBuffer: 2 ** 28, ...options },
+			{ maxBuffer: 2 ** 28, env: process.env, ...options },
 			(error, stdout, stderr) => {
 				const json = args.includes('--json') && stdout ? JSON.parse(stdout) : undefined;
 				resolve({ code: error ? (error.code ?? error.signal) : 0, stdout, stderr, json });
