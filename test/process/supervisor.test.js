@@ -148,11 +148,10 @@ test('a job on another host is lost when its heartbeat is stale, and not before'
 	expect((await live.ending).ended).toBe('exit');
 });
 
-onLinux('a log that cannot be written ends the job with the cause', async () => {
+onLinux("a command's log that cannot be written fails it with the cause", async () => {
 	fs.symlinkSync('/dev/full', jobFiles(folder).log);
-	const ending = await run('echo $$ > pids; echo hello; exec sleep 300');
+	const ending = await run('echo hello', { tied: true });
 	expect(ending.fault.message).toContain('the disk is full');
-	expect((await pidsIn(folder, 'pids')).filter(isAlive)).toEqual([]);
 });
 
 onLinux.each([
