@@ -67,5 +67,6 @@ export default defineConfig(
 		languageOptions: { globals: globals.node },
 	},
 	{ files: ['**/*.js'], languageOptions: { sourceType: 'commonjs' } },
+	{ files: ['page/**/*.js'], languageOptions: { sourceType: 'module', globals: globals.browser } },
 	{ files: ['test/**'], languageOptions: { globals: globals.jest } },
 );

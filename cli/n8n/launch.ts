@@ -9,6 +9,7 @@ import { boardActivity, type Activity } from '../../core/loop/activity';
 import { recheckHolds } from '../../core/loop/holds';
 import { initProject } from '../../core/loop/init';
 import { endOfEvents } from '../../core/records/events';
+import { openBoardPage } from './board-page';
 import { followForever, followUntilIdle } from './follow';
 import { closeNotices, openNotices } from './notices';
 import { ownerFile } from './owner';
@@ -64,7 +65,9 @@ async function serve(launch: Launch): Promise<Activity | undefined> {
 			signal,
 		});
 		await openNotices(server, folder);
+		const boardPage = await openBoardPage(server, folder);
 		announce(launch, server, workflow.id);
+		say(`Watch the board at ${boardPage}`);
 		const follow = untilIdle ? followUntilIdle : followForever;
 		return await follow({ repo, server, workflow, offset, signal, say });
 	} catch (error) {

@@ -51,7 +51,7 @@ function parseSince(since: string): Date {
 }
 
 /** A crash between the event and the state's note of it logs a run twice. */
-function usagesIn(events: LoopEvent[]): Array<LoopEvent & Usage> {
+export function usagesIn(events: LoopEvent[]): Array<LoopEvent & Usage> {
 	const usages = events.filter(({ type }) => type === 'usage') as Array<LoopEvent & Usage>;
 	return [...new Map(usages.map((usage) => [usage.runId, usage])).values()];
 }

@@ -1,0 +1,22 @@
+import { readFileSync } from 'node:fs';
+import { extname } from 'node:path';
+import { namesIn } from '../../files/json';
+import { packageFile } from '../../files/package';
+
+/** How the page's address ends. */
+export const LAST_SEGMENT = 'board';
+
+const TYPES: Record<string, string> = {
+	'.html': 'text/html',
+	'.css': 'text/css',
+	'.js': 'text/javascript',
+	'.svg': 'image/svg+xml',
+};
+
+/** One of the page's own files, by its exact name. */
+export function pageFile(name: string): { type: string; body: string } | undefined {
+	if (!namesIn(packageFile('page')).includes(name)) return undefined;
+	const text = readFileSync(packageFile('page', name), 'utf8');
+	// A webhook has one path, so a module's neighbours are reached through the query.
+	return { type: TYPES[extname(name)], body: text.replaceAll(" from './", ` from './${LAST_SEGMENT}?file=`) };
+}

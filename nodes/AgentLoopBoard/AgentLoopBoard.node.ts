@@ -1,0 +1,85 @@
+import type {
+	ICredentialsDecrypted,
+	INodeCredentialTestResult,
+	INodeType,
+	INodeTypeDescription,
+	IWebhookFunctions,
+	IWebhookResponseData,
+} from 'n8n-workflow';
+import { LAST_SEGMENT } from '../../core/loop/page/files';
+import { SHORTEST_TOKEN } from '../../core/loop/page/guards';
+import { respond } from '../../core/loop/page/respond';
+import { loadOptions } from '../shared/drop-downs';
+import { repositoryField } from '../shared/fields';
+
+const address = {
+	path: `={{$parameter["path"]}}/${LAST_SEGMENT}`,
+	isFullPath: true,
+	responseMode: 'onReceived',
+} as const;
+
+async function boardToken({ data }: ICredentialsDecrypted): Promise<INodeCredentialTestResult> {
+	return String(data?.token ?? '').length < SHORTEST_TOKEN
+		? { status: 'Error', message: `The token needs ${SHORTEST_TOKEN} characters or more` }
+		: { status: 'OK', message: 'The token is long enough' };
+}
+
+export class AgentLoopBoard implements INodeType {
+	description: INodeTypeDescription = {
+		displayName: 'Agent Loop Board',
+		name: 'agentLoopBoard',
+		icon: { light: 'file:../icons/board.svg', dark: 'file:../icons/board.dark.svg' },
+		group: ['trigger'],
+		version: 1,
+		subtitle: 'Board',
+		description: 'Serves a live page from which to watch and steer the cards',
+		defaults: { name: 'Agent Loop Board' },
+		activationMessage: 'The board is now served at the production URL.',
+		triggerPanel: {
+			header: 'This node serves a page',
+			executionsHelp: 'Publish the workflow and open the production URL. It starts no executions.',
+		},
+		inputs: [],
+		outputs: [],
+		credentials: [{ name: 'agentLoopBoardApi', required: true, testedBy: 'boardToken' }],
+		webhooks: [
+			{ ...address, name: 'default', httpMethod: 'GET' },
+			{ ...address, name: 'setup', httpMethod: 'POST', ndvHideUrl: true },
+		],
+		properties: [
+			{
+				displayName: 'Publish the workflow, open the production URL, and give the token of the credential',
+				name: 'notice',
+				type: 'notice',
+				default: '',
+			},
+			{
+				displayName: 'Path',
+				name: 'path',
+				type: 'string',
+				noDataExpression: true,
+				required: true,
+				default: 'agent-loop',
+				description: 'The part of the address before /board',
+			},
+			{ ...repositoryField, noDataExpression: true, typeOptions: { loadOptionsMethod: 'repositoriesOrAll' } },
+		],
+	};
+
+	methods = { loadOptions, credentialTest: { boardToken } };
+
+	async webhook(this: IWebhookFunctions): Promise<IWebhookResponseData> {
+		const { token } = await this.getCredentials<{ token?: string }>('agentLoopBoardApi');
+		const repository = String(this.getNodeParameter('repository', ''));
+		const { status, headers, body } = await respond(this.getRequestObject(), {
+			token: token ?? '',
+			repository,
+		});
+		const response = this.getResponseObject();
+		// n8n has already allowed whichever origin asked.
+		response.removeHeader('Access-Control-Allow-Origin');
+		response.writeHead(status, headers).end(body);
+		// Without workflowData, no execution starts.
+		return { noWebhookResponse: true };
+	}
+}

@@ -1,0 +1,101 @@
+import { PARTS } from './card-parts.js';
+import { byId, drawTabs, focusOn, html, redraw, tell } from './dom.js';
+import { read } from './server.js';
+import { steering } from './steering.js';
+import { COLUMNS, reasonsOf, statusOf } from './words.js';
+
+const dialog = byId('card');
+
+/** The card that is open: its tile on the board, its details once they are read, and what has been drawn. */
+let open;
+
+/** Drawing the same thing again would drop a half-written answer, or the reader's selection. */
+function drawIfChanged(id, facts, content) {
+	const key = JSON.stringify(facts);
+	if (open.drawn[id] === key) return;
+	open.drawn[id] = key;
+	const hadFocus = byId(id).contains(document.activeElement);
+	redraw(byId(id), content());
+	if (hadFocus) byId('card-part').focus();
+}
+
+function drawPart() {
+	const { details, part, log } = open;
+	const box = byId('card-part');
+	const isAtEnd = box.scrollHeight - box.scrollTop - box.clientHeight < 40;
+	drawIfChanged('card-part', [part, details, log], () => details && PARTS[part](details, log));
+	if (part === 'Log' && isAtEnd) box.scrollTop = box.scrollHeight;
+}
+
+function draw() {
+	const { details, tile, part } = open;
+	const card = details ?? tile;
+	const status = html('span', { class: `chip ${card.column}` }, statusOf(card) ?? COLUMNS[card.column]);
+	byId('card-title').textContent = card.title;
+	redraw(byId('card-facts'), html('b', {}, card.id), card.priority, status, card.worker);
+	// The buttons wait for the details, so that the commit they decide on is the one whose diff is shown.
+	const asked = details && [card.column, card.need, reasonsOf(card)];
+	drawIfChanged('card-steering', [asked], () => details && steering(details));
+	drawTabs(byId('card-tabs'), Object.keys(PARTS), part, (chosen) => {
+		open.part = chosen;
+		draw();
+		byId('card-part').scrollTop = 0;
+		load();
+	});
+	drawPart();
+}
+
+async function readLog({ run, id }) {
+	try {
+		return { text: (await read('log', { id: run ?? id })).lines.join('\n') };
+	} catch (error) {
+		return { note: error.message };
+	}
+}
+
+async function load() {
+	const card = open;
+	const key = JSON.stringify(card.tile);
+	try {
+		if (card.readFor !== key) {
+			const details = await read('card', { id: card.tile.id });
+			if (key !== JSON.stringify(card.tile)) return;
+			Object.assign(card, { details, readFor: key, isLogFinal: false });
+		}
+		if (card.part === 'Log' && !card.isLogFinal) {
+			card.log = await readLog(card.details);
+			card.isLogFinal = card.details.column !== 'working';
+		}
+		if (card === open) draw();
+	} catch (error) {
+		if (card === open) tell('card-fault', error.message);
+	}
+}
+
+function firstPart({ need, column }) {
+	if (need?.kind === 'approval') return 'Diff';
+	if (column === 'working') return 'Log';
+	return column === 'done' ? 'Turns' : 'Card';
+}
+
+export function openCard(tile) {
+	open = { tile, part: firstPart(tile), log: {}, drawn: {} };
+	tell('card-fault');
+	draw();
+	dialog.showModal();
+	load();
+}
+
+export const closeCard = () => dialog.close();
+
+/** Keeps the open card in step with the board. */
+export async function followCard({ cards }) {
+	if (!dialog.open) return;
+	const tile = cards.find(({ id }) => id === open.tile.id);
+	if (!tile) return closeCard();
+	open.tile = tile;
+	await load();
+}
+
+// The tile that had the focus may have been drawn anew, in another column.
+dialog.addEventListener('close', () => focusOn(byId('main'), open.tile.id));

@@ -1,0 +1,52 @@
+import { openCard } from './card.js';
+import { html, quiet } from './dom.js';
+import { COLUMNS, money, reasonsOf, statusOf } from './words.js';
+
+const AT_FIRST = 20;
+const EMPTY = {
+	backlog: 'No card is queued.',
+	working: 'Nothing is running.',
+	'needs-you': 'Nothing waits for you.',
+	done: 'Nothing has landed yet.',
+};
+
+const unfolded = new Set();
+
+function tile(card, cost, held) {
+	const { id, title, priority, worker } = card;
+	const status = statusOf(card);
+	const reasons = reasonsOf(card).map((reason) => (held.has(reason) ? 'On hold' : reason));
+	return html(
+		'button',
+		{ class: 'tile', 'data-key': id, click: () => openCard(card) },
+		html('span', { class: 'facts' }, html('b', {}, id), priority, cost && html('small', {}, money(cost))),
+		html('span', { class: 'title' }, title),
+		(status || worker) &&
+			html('span', { class: 'facts' }, status && html('span', { class: 'chip' }, status), worker),
+		reasons.length > 0 && html('span', { class: 'reason' }, reasons.join('\n')),
+	);
+}
+
+export function columnsView({ cards, costs, holds }, matches, draw) {
+	const costOf = new Map(costs.byCard.map((row) => [row.name, row]));
+	const held = new Set(holds.map(({ message }) => message));
+	function column([name, heading]) {
+		const all = cards.filter((card) => card.column === name);
+		const found = all.filter(matches);
+		const shown = unfolded.has(name) ? found : found.slice(0, AT_FIRST);
+		const toggle = () => {
+			if (!unfolded.delete(name)) unfolded.add(name);
+			draw();
+		};
+		const more = unfolded.has(name) ? 'Show fewer' : `Show all ${found.length}`;
+		return html(
+			'section',
+			{ class: `column ${name}`, 'aria-label': heading },
+			html('h2', {}, heading, html('small', {}, String(found.length))),
+			shown.map((card) => tile(card, costOf.get(card.id), held)),
+			found.length === 0 && quiet(all.length > 0 ? 'No card matches.' : EMPTY[name]),
+			found.length > AT_FIRST && html('button', { 'data-key': `more ${name}`, click: toggle }, more),
+		);
+	}
+	return html('div', { class: 'columns' }, Object.entries(COLUMNS).map(column));
+}

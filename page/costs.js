@@ -1,0 +1,36 @@
+import { html, quiet } from './dom.js';
+import { money } from './words.js';
+
+function table(heading, rows, label) {
+	const most = Math.max(0.01, ...rows.map(({ usd }) => usd));
+	const line = (row) =>
+		html(
+			'tr',
+			{},
+			html('th', { scope: 'row' }, label(row.name)),
+			html('td', { class: 'bar' }, html('progress', { max: most, value: row.usd, 'aria-hidden': true })),
+			html('td', { class: 'quiet' }, `${row.runs} ${row.runs === 1 ? 'run' : 'runs'}`),
+			html('td', {}, money(row)),
+		);
+	return html(
+		'section',
+		{ class: 'panel' },
+		html('h2', {}, heading),
+		rows.length > 0 ? html('table', {}, html('tbody', {}, rows.map(line))) : quiet('No runs to show.'),
+	);
+}
+
+const figure = (name, spent) => html('div', { class: 'panel figure' }, quiet(name), money(spent));
+
+export function costsView({ cards, costs }, matches) {
+	const titles = new Map(cards.map(({ id, title }) => [id, title]));
+	const byCard = costs.byCard.filter(({ name }) => matches({ id: name, title: titles.get(name) }));
+	return html(
+		'div',
+		{ class: 'costs' },
+		figure('Today', costs.today),
+		figure('In all', costs.total),
+		table('By day', costs.byDay, (day) => day),
+		table('By card', byCard, (id) => (id ? `${id} ${titles.get(id) ?? ''}` : 'No card')),
+	);
+}

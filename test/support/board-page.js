@@ -1,0 +1,34 @@
+const { once } = require('node:events');
+const http = require('node:http');
+const { text } = require('node:stream/consumers');
+const { AgentLoopBoard } = require('../../dist/nodes/AgentLoopBoard/AgentLoopBoard.node');
+
+const TOKEN = 'a-token-of-enough-length';
+
+/** The Board node's webhook method on a loopback port. `settings` may be changed while it runs. */
+async function serveBoard() {
+	const settings = { token: TOKEN, repository: '' };
+	const results = [];
+	const server = http.createServer(async (request, response) => {
+		const body = await text(request);
+		// n8n does both of these before it calls the node.
+		request.body = body ? JSON.parse(body) : {};
+		if (request.headers.origin) response.setHeader('Access-Control-Allow-Origin', request.headers.origin);
+		const context = {
+			getCredentials: async () => ({ token: settings.token }),
+			getNodeParameter: (name) => settings[name],
+			getRequestObject: () => request,
+			getResponseObject: () => response,
+		};
+		results.push(await new AgentLoopBoard().webhook.call(context));
+	});
+	await once(server.listen(0, '127.0.0.1'), 'listening');
+	return {
+		url: `http://127.0.0.1:${server.address().port}/webhook/agent-loop/board`,
+		settings,
+		results,
+		close: () => server.close().closeAllConnections(),
+	};
+}
+
+module.exports = { serveBoard, TOKEN };
