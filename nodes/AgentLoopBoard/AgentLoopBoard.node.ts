@@ -24,6 +24,7 @@ async function boardToken({ data }: ICredentialsDecrypted): Promise<INodeCredent
 		: { status: 'OK', message: 'The token is long enough' };
 }
 
+// eslint-disable-next-line @n8n/community-nodes/webhook-lifecycle-complete -- there is no service to register with
 export class AgentLoopBoard implements INodeType {
 	description: INodeTypeDescription = {
 		displayName: 'Agent Loop Board',

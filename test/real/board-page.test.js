@@ -11,9 +11,8 @@ const { makeProject } = require('../support/project');
 
 const HOSTILE = '<img src=x onerror="window.ran=1"><script>window.ran=1</script>';
 
-async function implementer({ card, step, write, waitFor }) {
-	if (card === 'T-002' && step === 'develop')
-		return { summary: 'Unsure', question: 'Tabs or <b>spaces</b>?' };
+async function implementer({ card, nth, write, waitFor }) {
+	if (card === 'T-002' && nth === 1) return { summary: 'Unsure', question: 'Tabs or <b>spaces</b>?' };
 	console.error(`<i>at work</i> on ${card}`);
 	await waitFor(card);
 	write({ [`${card}.txt`]: '<u>written</u>\n' });
