@@ -38,7 +38,8 @@ export class AgentLoopBoard implements INodeType {
 		activationMessage: 'The board is now served at the production URL.',
 		triggerPanel: {
 			header: 'This node serves a page',
-			executionsHelp: 'Publish the workflow and open the production URL. It starts no executions.',
+			activationHint: 'Once the workflow is published, its production URL shows the board.',
+			executionsHelp: 'Never. It answers each request itself, and starts no execution.',
 		},
 		inputs: [],
 		outputs: [],
@@ -49,7 +50,8 @@ export class AgentLoopBoard implements INodeType {
 		],
 		properties: [
 			{
-				displayName: 'Publish the workflow, open the production URL, and give the token of the credential',
+				displayName:
+					'Publish the workflow, open the production URL under Webhook URLs, and give the credential’s token',
 				name: 'notice',
 				type: 'notice',
 				default: '',

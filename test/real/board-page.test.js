@@ -135,6 +135,7 @@ async function implementer({ card, nth, write, waitFor }) {
 	test("the node's panel shows no fault, and its workflow has never run", async () => {
 		await page.goto(`/workflow/${shipped.id}`);
 		await page.locator('[data-node-name="Serve the board"] img').first().dispatchEvent('dblclick');
+		await page.getByText('Webhook URLs').click();
 		await page.getByText('Production URL', { exact: true }).click();
 		await page.getByText(address).waitFor();
 		expect(await page.locator('[data-test-id=node-issues], [data-test-id=parameter-issues]').count()).toBe(0);
