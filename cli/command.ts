@@ -1,4 +1,4 @@
-import type { Command } from 'commander';
+import { type Command, InvalidArgumentError } from 'commander';
 import { openRepo, type Repo } from '../core/config/repo';
 import { explain } from '../core/files/error';
 
@@ -36,6 +36,11 @@ export function defineCommand(parent: Command, nameAndArgs: string, description:
 
 /** For an option that may be given several times. */
 export const collect = (value: string, earlier: string[] = []): string[] => [...earlier, value];
+
+export function wholeNumber(value: string): number {
+	if (/^[1-9]\d*$/.test(value)) return Number(value);
+	throw new InvalidArgumentError('Give a whole number above 0.');
+}
 
 /** Wraps a command's work with what all share: output, errors and the exit code. */
 export function action<Options = object>(work: (invocation: Invocation<Options>) => Promise<Reply> | Reply) {

@@ -1,4 +1,4 @@
-import { type Command, InvalidArgumentError, Option } from 'commander';
+import { type Command, Option } from 'commander';
 import {
 	CHECK_OUT_STATES,
 	checkOutAgent,
@@ -10,7 +10,8 @@ import { discoverAgents, MOST_AGENTS } from '../../core/loop/discover';
 import { INVOKE_SECONDS, invokeAgent, type Invoked, retryInvocation } from '../../core/loop/invoke';
 import { listRuns, MOST_RUNS, showRun } from '../../core/loop/invoke-runs';
 import { columns } from '../columns';
-import { action, collect, defineCommand, type Reply } from '../command';
+import { action, collect, defineCommand, type Reply, wholeNumber } from '../command';
+import { interruption } from '../interruption';
 
 type RegisterOptions = Partial<
 	Record<
@@ -28,11 +29,6 @@ type RegisterOptions = Partial<
 	> &
 		Record<'capability' | 'owns', string[]>
 >;
-
-function wholeNumber(value: string): number {
-	if (/^[1-9]\d*$/.test(value)) return Number(value);
-	throw new InvalidArgumentError('Give a whole number above 0.');
-}
 
 function table(head: string[], rows: string[][], whenEmpty: string, problems: Problem[] = []): string {
 	return [
@@ -60,13 +56,6 @@ function invokedReply(json: Invoked): Reply {
 		text: lines.filter(Boolean).join('\n'),
 		failure: error && `${error.message}. ${error.advice}`,
 	};
-}
-
-/** Ctrl-C stops the agent, and leaves time for the rollback. */
-function interruption(): AbortSignal {
-	const controller = new AbortController();
-	for (const name of ['SIGINT', 'SIGTERM']) process.once(name, () => controller.abort());
-	return controller.signal;
 }
 
 function registerRegistry(agent: Command): void {

@@ -1,10 +1,9 @@
 import type { Command } from 'commander';
+import { runDoctor } from '../../core/loop/doctor';
 import { columns } from '../columns';
 import { action, defineCommand } from '../command';
 
 const doctor = action(async ({ repo }) => {
-	// Loaded late, so that the other commands start quickly.
-	const { runDoctor } = await import('../../core/loop/doctor.js');
 	const { checks } = await runDoctor(repo);
 	const rows = checks.flatMap(({ name, ok, advice }) =>
 		advice.split('\n').map((line, at) => (at === 0 ? [ok ? 'ok' : 'FAIL', name, line] : ['', '', line])),

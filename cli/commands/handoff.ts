@@ -1,9 +1,8 @@
 import type { Command } from 'commander';
+import { handOff } from '../../core/loop/handoff';
 import { action, defineCommand } from '../command';
 
 const handoff = action<{ to: string; note?: string }>(async ({ repo, args: [id], options }) => {
-	// Loaded late, so that the other commands start quickly.
-	const { handOff } = await import('../../core/loop/handoff.js');
 	const result = await handOff(repo, id, options.to, options.note);
 	const { card, to, file, escalated } = result;
 	const lines = [

@@ -1,11 +1,11 @@
 import type { Command } from 'commander';
 import { describeRun, followLogs, readLogs, TAIL_LINES } from '../../core/loop/logs';
-import { action, defineCommand } from '../command';
+import { action, defineCommand, wholeNumber } from '../command';
 
 export function registerLogs(program: Command): void {
 	defineCommand(program, 'logs [id-or-run]', "show a card's latest run, or any run, or the event log")
 		.option('-f, --follow', "go on, into the card's next runs, until it rests")
-		.option('-n, --lines <count>', 'how many of the last lines to start with', Number, TAIL_LINES)
+		.option('-n, --lines <count>', 'how many of the last lines to start with', wholeNumber, TAIL_LINES)
 		.action(
 			action<{ follow?: boolean; lines: number }>(async ({ repo, args: [id], options, say }) => {
 				if (options.follow) await followLogs(repo, id, say, options.lines);

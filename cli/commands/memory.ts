@@ -1,17 +1,13 @@
-import { type Command, InvalidArgumentError } from 'commander';
+import type { Command } from 'commander';
 import { readText } from '../../core/files/text';
 import { distill } from '../../core/loop/distill/distill';
 import { forgetMemory, importMemories, listMemories } from '../../core/loop/memories';
 import { DEFAULT_LIMIT, recall, type Recalled } from '../../core/loop/recall';
 import { columns } from '../columns';
-import { action, collect, defineCommand } from '../command';
+import { action, collect, defineCommand, wholeNumber } from '../command';
+import { interruption } from '../interruption';
 
 const LARGEST_FILE = 100 * 1024 * 1024;
-
-function parseLimit(value: string): number {
-	if (/^[1-9]\d*$/.test(value)) return Number(value);
-	throw new InvalidArgumentError('Give a whole number above 0.');
-}
 
 /** A blank line is a query too, so that answers and lines keep the same numbers. */
 function queriesIn(file: string): string[] {
@@ -29,7 +25,7 @@ const withProblems = (text: string, problems: Recalled['problems'] = []) =>
 
 function registerRecall(memory: Command): void {
 	defineCommand(memory, 'recall [query...]', 'search memory, the archive and the decisions')
-		.option('--limit <n>', 'the most results for a query', parseLimit, DEFAULT_LIMIT)
+		.option('--limit <n>', 'the most results for a query', wholeNumber, DEFAULT_LIMIT)
 		.option('--queries <file>', 'answer each line of a file')
 		.hook('preAction', (command) => {
 			if (command.args.length > 0 === 'queries' in command.opts()) {
@@ -61,12 +57,10 @@ function registerDistill(memory: Command): void {
 		.option('--since <date>', 'leave out sources that last changed before this')
 		.action(
 			action<{ source?: string[]; since?: string }>(async ({ repo, options }) => {
-				const stop = new AbortController();
-				for (const name of ['SIGINT', 'SIGTERM']) process.once(name, () => stop.abort());
 				const distilled = await distill(repo, {
 					sources: options.source,
 					since: options.since,
-					signal: stop.signal,
+					signal: interruption(),
 				});
 				const skips = distilled.skipped.map(({ source, reason }) => `${source}: ${reason}`);
 				return {

@@ -5,6 +5,7 @@ import { describePlan } from '../../core/loop/plan/describe';
 import { isOpen, listPlans, type Plan } from '../../core/loop/plan/plans';
 import { planCompletion, planGoal } from '../../core/loop/plan/propose';
 import { action, defineCommand } from '../command';
+import { interruption } from '../interruption';
 
 function describe(plan: Plan): string {
 	const next = `\n\nTo release it: agent-loop plan approve ${plan.id}`;
@@ -14,10 +15,7 @@ function describe(plan: Plan): string {
 const reply = (plan: Plan) => ({ json: plan, text: describe(plan) });
 
 const propose = action<{ approve?: boolean; complete?: boolean }>(async ({ repo, args, options }) => {
-	// The coordinator would outlive this process, and go on spending.
-	const stopping = new AbortController();
-	for (const name of ['SIGINT', 'SIGTERM', 'SIGHUP']) process.on(name, () => stopping.abort());
-	const { signal } = stopping;
+	const signal = interruption();
 	const plan = await (options.complete
 		? planCompletion(repo, args, { signal })
 		: planGoal(repo, args.join(' '), { signal }));

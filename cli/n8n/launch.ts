@@ -9,6 +9,7 @@ import { boardActivity, type Activity } from '../../core/loop/activity';
 import { recheckHolds } from '../../core/loop/holds';
 import { initProject } from '../../core/loop/init';
 import { endOfEvents } from '../../core/records/events';
+import { interruption } from '../interruption';
 import { openBoardPage } from './board-page';
 import { followForever, followUntilIdle } from './follow';
 import { closeNotices, openNotices } from './notices';
@@ -23,8 +24,6 @@ export interface Launch {
 	untilIdle: boolean;
 	say(line: string): void;
 }
-
-const STOP_SIGNALS = ['SIGINT', 'SIGTERM', 'SIGHUP'] as const;
 
 const n8nFolder = (repo: Repo) => join(repo.local, 'n8n');
 const addressFile = (repo: Repo) => join(n8nFolder(repo), 'address.json');
@@ -46,10 +45,7 @@ async function serve(launch: Launch): Promise<Activity | undefined> {
 	const workflow = mainWorkflow();
 	const offset = endOfEvents(repo);
 
-	const stopping = new AbortController();
-	const { signal } = stopping;
-	// Not `once`: under npm, Ctrl-C arrives twice.
-	for (const name of STOP_SIGNALS) process.on(name, () => stopping.abort());
+	const signal = interruption();
 
 	let server: Server | undefined;
 	try {

@@ -2,14 +2,7 @@ import { basename } from 'node:path';
 import type { Repo } from '../config/repo';
 import { idKey } from '../records/ids';
 import { doneIndex } from './done-index';
-import {
-	type CardFile,
-	
-	type CardSummary,
-	type ReadCard,
-	readCardFile,
-	readFolder,
-} from './folder';
+import { type CardFile, type CardSummary, type ReadCard, readCardFile, readFolder } from './folder';
 import { readRetired, type Retired } from './retired';
 
 export interface Problem {
@@ -44,7 +37,9 @@ export async function readBoard(repo: Repo): Promise<Board> {
 	const done = doneIndex(repo);
 	const board = { open, done, retired: readRetired(repo) };
 	for (const { card } of open) {
-		for (const id of card?.supersedes ?? []) board.retired.set(idKey(id), { successor: card?.id });
+		// A mere proposal replaces nothing.
+		if (!card || card.isProposed) continue;
+		for (const id of card.supersedes) board.retired.set(idKey(id), { successor: card.id });
 	}
 	const openKeys = new Set(open.map((entry) => idKey(idOf(entry))));
 	const isKnown = (key: string) => openKeys.has(key) || done.has(key) || board.retired.has(key);

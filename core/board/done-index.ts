@@ -2,8 +2,9 @@ import { statSync } from 'node:fs';
 import { join } from 'node:path';
 import type { Repo } from '../config/repo';
 import { namesIn } from '../files/json';
+import { isSettled } from '../files/settled';
 import { idKey } from '../records/ids';
-import { type CardFile, cardFileNamed, isSettled } from './folder';
+import { type CardFile, cardFileNamed } from './folder';
 
 interface Listing {
 	stamp?: string;

@@ -1,10 +1,11 @@
-import { readFileSync, type Stats, statSync } from 'node:fs';
+import { readFileSync, statSync } from 'node:fs';
 import { join, sep } from 'node:path';
 import { setImmediate as breathe } from 'node:timers/promises';
 import type { Repo } from '../config/repo';
 import { explain } from '../files/error';
 import { namesIn } from '../files/json';
 import { packageVersion } from '../files/package';
+import { isSettled } from '../files/settled';
 import { writeAtomic } from '../files/write';
 import type { CardContent } from './card';
 import { parseCardName } from './card-name';
@@ -67,7 +68,15 @@ export function summarize({
 /** What a file's name says of a card. Undefined if it is no card's. */
 export function cardFileNamed(folder: string, place: Place, name: string): CardFile | undefined {
 	const parsed = parseCardName(name);
-	return parsed && { file: folder + sep + name, place, stem: parsed.stem, nameId: parsed.id, claimedBy: parsed.claimedBy };
+	return (
+		parsed && {
+			file: folder + sep + name,
+			place,
+			stem: parsed.stem,
+			nameId: parsed.id,
+			claimedBy: parsed.claimedBy,
+		}
+	);
 }
 
 /** The cards in a folder, by name alone. */
@@ -101,11 +110,6 @@ function saveCache(file: string, cache: Cache): void {
 	} catch {
 		// Listing works without it, also in a read-only folder.
 	}
-}
-
-// A file changed within the clock's last tick could change again unseen, so it is not cached yet.
-export function isSettled({ ctimeMs }: Stats): boolean {
-	return Date.now() - ctimeMs > (ctimeMs % 1000 === 0 ? 2000 : 20);
 }
 
 /** Below this many fresh parses, saving the cache would cost more than it saves. */

@@ -25,7 +25,16 @@ export function saveInitChoices(repo: Repo, choices: InitChoices): void {
 // One value may stand for a list of one, and a quoted number for a number.
 const faultsOf = schemaFaults(CONFIG_SCHEMA, { coerceTypes: 'array' });
 
-const WORDS = ['implementer', 'reviewer', 'arbiter', 'curator', 'coordinator', 'language'];
+const WORDS = [
+	'implementer',
+	'reviewer',
+	'arbiter',
+	'curator',
+	'coordinator',
+	'fallback_implementer',
+	'fallback_reviewer',
+	'language',
+];
 const BUILT_IN = /^(claude-code|codex|none|en|zh)$/i;
 
 function tidy([key, value]: [string, unknown]): Array<[string, unknown]> {

@@ -5,7 +5,8 @@ import { secretsIn } from '../process/secrets';
 const LARGEST_FILE = 64 * 1024;
 const MOST_FILES = 100;
 /** `NAME=value`, `name: value` or `"name": "value"`, as .env, INI, YAML and JSON files have them. */
-const SETTING = /(?<![\w.-])([\w.-]{1,100})["']?[ \t]*[=:][ \t]*(?:"([^"]*)"|'([^']*)'|([^\s{[]\S*))/g;
+const SETTING =
+	/(?<![\w.-])([\w.-]{1,100})["']?[ \t]*[=:][ \t]*(?:"((?:[^"\\]|\\.)*)"|'([^']*)'|([^\s{[]\S*))/g;
 const RANDOM = /^(?=.*\d)(?=.*[a-z])\w{20,}$/i;
 
 /** A file that cannot be read here cannot be printed by a child either. */
@@ -26,12 +27,21 @@ export function copiedSecrets(root: string, copy: string[]): string[] {
 	return copy
 		.flatMap((entry) => textsAt(resolve(root, entry)))
 		.flatMap(({ file, text }) =>
-			[...text.matchAll(SETTING)].flatMap(([, name, ...forms]) => {
+			[...text.matchAll(SETTING)].flatMap((match) => {
+				const [whole, name, ...forms] = match;
 				const value = forms.find(Boolean) ?? '';
 				const random = basename(file).includes('.env')
 					? value.split(/\W/).filter((part) => RANDOM.test(part))
 					: [];
-				return [...secretsIn({ [name.replace(/[.-]/g, '_')]: value }), ...random];
+				// In a .env, a value without quotes runs on to the end of its line.
+				const onward =
+					basename(file).includes('.env') && forms[2]
+						? text.slice(match.index + whole.length).split(/\s+#|\r?\n/, 1)[0]
+						: '';
+				const secrets = [value, value + onward].flatMap((each) =>
+					secretsIn({ [name.replace(/[.-]/g, '_')]: each.trim() }),
+				);
+				return [...secrets, ...random];
 			}),
 		);
 }

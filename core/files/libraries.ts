@@ -1,4 +1,5 @@
 import { createRequire } from 'node:module';
+import type * as Ajv from 'ajv';
 import type * as Diff from 'diff';
 import type GrayMatter from 'gray-matter';
 import type MarkdownIt from 'markdown-it';
@@ -12,6 +13,7 @@ function onFirstUse<Library>(name: string): () => Library {
 }
 
 // A command that is answered from a cache parses nothing, and loading these would double its time.
+export const ajv = onFirstUse<typeof Ajv>('ajv');
 export const diff = onFirstUse<typeof Diff>('diff');
 export const grayMatter = onFirstUse<typeof GrayMatter>('gray-matter');
 export const markdownIt = onFirstUse<typeof MarkdownIt>('markdown-it');

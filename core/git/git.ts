@@ -10,6 +10,8 @@ export interface GitOptions {
 	input?: string;
 	env?: NodeJS.ProcessEnv;
 	maxBytes?: number;
+	signal?: AbortSignal;
+	timeoutSeconds?: number;
 	onSpawn?: (pid: number) => void;
 }
 

@@ -3,7 +3,7 @@ import { copyFile, writeFile } from 'node:fs/promises';
 import { homedir } from 'node:os';
 import { join } from 'node:path';
 import { ifPresent } from '../files/error';
-import { git, gitFailure, gitFields, gitOnPaths, gitSetting, outputOf, tryGit } from './git';
+import { git, gitFailure, gitFields, gitOnPaths, type GitOptions, gitSetting, outputOf, tryGit } from './git';
 import { branchRef } from './refs';
 import { withScratchFile } from './scratch';
 import { ownGitDir, updateSubmodules } from './worktree';
@@ -75,9 +75,13 @@ export async function stageWork(area: WorkArea, branch: string): Promise<string>
 }
 
 /** Commits what is staged, through the project's hooks. Gives their complaint if they refuse. */
-export async function commitStaged(path: string, message: string): Promise<string | undefined> {
+export async function commitStaged(
+	path: string,
+	message: string,
+	limits?: GitOptions,
+): Promise<string | undefined> {
 	const args = ['commit', '--quiet', '--allow-empty', '--file=-'];
-	const finished = await tryGit(path, args, { input: message });
+	const finished = await tryGit(path, args, { ...limits, input: message });
 	if (finished.code !== 0 && finished.code !== 1) throw gitFailure(path, args, finished);
 	return finished.code === 0 ? undefined : outputOf(finished);
 }
@@ -89,10 +93,11 @@ export async function commitStaged(path: string, message: string): Promise<strin
 export async function vetMessage(
 	path: string,
 	message: string,
+	limits?: GitOptions,
 ): Promise<{ message: string; complaint?: string }> {
 	const file = join(ownGitDir(path), 'COMMIT_EDITMSG');
 	await writeFile(file, `${message}\n`);
-	const finished = await tryGit(path, ['hook', 'run', '--ignore-missing', 'commit-msg', '--', file]);
+	const finished = await tryGit(path, ['hook', 'run', '--ignore-missing', 'commit-msg', '--', file], limits);
 	return finished.code === 0
 		? { message: readFileSync(file, 'utf8') }
 		: { message, complaint: outputOf(finished) };

@@ -1,6 +1,7 @@
 import type { Repo } from '../config/repo';
 import { LoopError } from '../files/error';
 import { appendSection, quoted } from '../records/markdown';
+import { troubleIn } from '../workspace/state';
 import { lastNumbered } from './open-workspace';
 import { resumeCard } from './retry';
 import type { Card } from './tasks';
@@ -11,7 +12,7 @@ export async function answerTask(repo: Repo, id: string, answer: string): Promis
 		throw new LoopError('no-answer', `The answer for ${id} is empty`, 'Say what the implementer should do.');
 	}
 	return await resumeCard(repo, id, ({ state }) => {
-		const trouble = state.waiting?.kind === 'escalated' ? state.waiting : state.trouble;
+		const trouble = troubleIn(state);
 		const body = `${quoted(trouble?.message ?? '')}\n\n${quoted(`Answer: ${answer.trim()}`)}`;
 		return {
 			type: 'answered',

@@ -12,8 +12,11 @@ export const AS_PROPOSED = 'before any work on it';
 
 /** Why a person must approve these changes, if the config says that one must. */
 function reasonToAsk(approval: string[], changes: Change[]): string | undefined {
-	if (approval.some((entry) => /^(always|true)$/i.test(entry))) return 'before it merges';
-	const guarded = changes.map(({ path }) => path).filter(matchesAny(approval));
+	if (approval.some((entry) => /^(always|true|yes|on|all|required)$/i.test(entry))) return 'before it merges';
+	// Here a miss would let a change through, so any entry may be a folder, and a bare name counts at any depth.
+	const anywhere = approval.map((entry) => (entry.replace(/\/$/, '').includes('/') ? entry : `**/${entry}`));
+	const isGuarded = matchesAny(anywhere.flatMap((entry) => [entry, `${entry}/`]));
+	const guarded = changes.map(({ path }) => path).filter(isGuarded);
 	return guarded.length > 0 ? `since it changes ${guarded.slice(0, 5).join(', ')}` : undefined;
 }
 

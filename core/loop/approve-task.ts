@@ -9,6 +9,7 @@ import { now } from '../records/time';
 import { cancelTask } from './cancel';
 import { contextFor, type State, update } from './context';
 import { cardLock } from './due';
+import { snapshotCard } from './open-workspace';
 import { sendBack } from './rework';
 import { type Entry, requireEntry, type Survey, takeSurvey } from './survey';
 import { type Card, showTask } from './tasks';
@@ -35,11 +36,15 @@ function requireAsked({ card, state, head }: Entry, { commit }: Decision): State
 	}
 	const asked = state.waiting.commit;
 	if (asked === head?.commit && asked.startsWith(commit ?? '')) return state;
+	if (asked === head?.commit) {
+		const message = `${card.id} waits with the commit ${asked.slice(0, 12)}, not ${commit}`;
+		throw new LoopError('approval-lapsed', message, 'Look at that commit, and decide on it.');
+	}
 	const advice = 'It is verified and reviewed again, and then you are asked anew.';
 	throw new LoopError('approval-lapsed', `The branch of ${card.id} has changed since you were asked`, advice);
 }
 
-function admit({ file: { file } }: Entry): void {
+function admit(repo: Repo, { file: { file }, state }: Entry): void {
 	editText(file, (text) => {
 		const edited = text.replace(/^([-*\s"]*approval[*`"'\s]*[:：][*`"'\s]*)pending/im, '$1granted');
 		if (parseCard(edited, basename(file)).approval?.toLowerCase() !== 'pending') return edited;
@@ -49,6 +54,8 @@ function admit({ file: { file } }: Entry): void {
 			'Remove that by hand.',
 		);
 	});
+	// A card that was stopped before its claim is scheduled from its workspace's copy.
+	if (state) update({ repo, state }, snapshotCard(file));
 }
 
 async function decide(repo: Repo, id: string, act: (entry: Entry, survey: Survey) => Promise<void> | void) {
@@ -68,7 +75,7 @@ export function approveTask(repo: Repo, id: string, decision: Decision = {}): Pr
 	const by = decision.by || 'a person';
 	return decide(repo, id, (entry) => {
 		const { card, head } = entry;
-		if (isProposed(entry)) admit(entry);
+		if (isProposed(entry)) admit(repo, entry);
 		else {
 			const state = requireAsked(entry, decision);
 			closeWaitpoint(repo, state, { status: 'released', by, note: decision.note ?? '' });
@@ -100,9 +107,12 @@ export async function rejectTask(repo: Repo, id: string, decision: Decision = {}
 		const advice = 'Say what to change with `agent-loop task answer`, or cancel the card.';
 		if (!note)
 			return update({ repo, state }, { waiting: undefined, trouble: { code: 'rejected', message, advice } });
-		// A person has acted, so the rounds start anew.
-		state.failedRounds = 0;
 		const rework = { cause: 'review', details: message, tree: entry.head!.tree } as const;
-		await sendBack(contextFor(survey, entry, state, {}), rework, { waiting: undefined });
+		// A person has acted, so the rounds start anew.
+		await sendBack(contextFor(survey, entry, state, {}), rework, {
+			waiting: undefined,
+			failedRounds: 0,
+			hasRuling: undefined,
+		});
 	});
 }

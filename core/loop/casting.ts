@@ -14,5 +14,7 @@ export function agentFor({ card, state }: Entry, step: Step, survey: Survey): st
 			? [config.reviewer, config.fallback_reviewer]
 			: [state ? implementerOf(state) : (asked() ?? config.implementer), config.fallback_implementer];
 	const holdOn = (agent: string) => survey.holds.find(({ name }) => name === `agent ${agent}`);
-	return fallback && holdOn(usual)?.isUsageLimit && !holdOn(fallback) ? fallback : usual;
+	return fallback && fallback !== 'none' && holdOn(usual)?.isUsageLimit && !holdOn(fallback)
+		? fallback
+		: usual;
 }

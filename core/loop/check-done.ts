@@ -5,7 +5,7 @@ import type { Repo } from '../config/repo';
 import { findObstacles } from '../git/obstacles';
 import { snapshot } from '../git/work';
 import { idKey, safeName } from '../records/ids';
-import { isByHand } from '../workspace/state';
+import { isByHand, troubleIn } from '../workspace/state';
 import { readState, stateFile } from '../workspace/store';
 import { buildCandidate } from './candidate';
 import { contextFor, type StepContext } from './context';
@@ -63,7 +63,7 @@ async function lacksOf(survey: Survey, entry: Entry): Promise<Lack[]> {
 	if (!state) return lackIf(true, 'work', 'It has no workspace yet.');
 	if (entry.hasLanded) return [];
 	const facts = factsOf(entry, survey, false);
-	const trouble = state.waiting?.kind === 'escalated' ? state.waiting : state.trouble;
+	const trouble = troubleIn(state);
 	const successor = successorOf(survey.board, entry.card.id);
 	const inGit = await lacksInGit(contextFor(survey, entry, state, {}));
 	const isUnfinished = !facts.hasWork || (isByHand(state) && !state.isHandedIn);

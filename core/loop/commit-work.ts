@@ -5,6 +5,7 @@ import { gitOnPaths } from '../git/git';
 import { tipOf } from '../git/refs';
 import { commitStaged, stageWork, uncommitSince, vetMessage } from '../git/work';
 import { now } from '../records/time';
+import { hookLimits } from '../workspace/command';
 import { turnMessage } from './commit-message';
 import { type State, update } from './context';
 import { workArea } from './worktree';
@@ -14,11 +15,12 @@ import { workArea } from './worktree';
  * With `start`, commits that the agent made since then are folded in, since it may have skipped the hooks.
  */
 export async function commitWork(
-	state: State,
+	{ state, signal }: { state: State; signal?: AbortSignal },
 	message: string,
 	start?: string,
 ): Promise<{ tree: string; complaint?: string }> {
-	const { worktree } = state;
+	const { worktree, config } = state;
+	const limits = hookLimits({ config, signal });
 	await gitOnPaths(
 		worktree,
 		['rm', '--cached', '--force', '--quiet', '--ignore-unmatch'],
@@ -31,9 +33,10 @@ export async function commitWork(
 		head = await tipOf(worktree, 'HEAD');
 	}
 	if (tree === head.tree) return { tree };
-	const complaint = await commitStaged(worktree, message);
+	const complaint = await commitStaged(worktree, message, limits);
 	// No further turn can mend a message that the hook refuses, so that one goes to a person.
-	const refusal = complaint === undefined ? undefined : (await vetMessage(worktree, message)).complaint;
+	const refusal =
+		complaint === undefined ? undefined : (await vetMessage(worktree, message, limits)).complaint;
 	if (refusal === undefined) return { tree, complaint };
 	throw new LoopError(
 		'hook',
@@ -52,7 +55,7 @@ export async function commitPersonsEdits(repo: Repo, state: State): Promise<void
 		waiting?.kind === 'escalated' && AT_REST.includes(waiting.code) && rework?.cause !== 'hook';
 	if (!isAtRest || !state.isCheckedOut || !existsSync(worktree)) return;
 	const before = await tipOf(worktree, 'HEAD');
-	const { complaint } = await commitWork(state, turnMessage(state, 'person', state.card.title));
+	const { complaint } = await commitWork({ state }, turnMessage(state, 'person', state.card.title));
 	if (complaint !== undefined) {
 		throw new LoopError(
 			'hook',

@@ -2,6 +2,7 @@ import { withGrantedPaths } from '../board/card-writer';
 import { leavesRepo } from '../board/whitelist';
 import type { Repo } from '../config/repo';
 import { LoopError } from '../files/error';
+import { troubleIn } from '../workspace/state';
 import { resumeCard } from './retry';
 import type { Card } from './tasks';
 
@@ -26,7 +27,7 @@ export async function grantPaths(
 ): Promise<{ card: Card; granted: string[] }> {
 	let granted = paths.map((path) => path.trim()).filter(Boolean);
 	const { card } = await resumeCard(repo, id, ({ state }) => {
-		const trouble = state.waiting?.kind === 'escalated' ? state.waiting : state.trouble;
+		const trouble = troubleIn(state);
 		if (granted.length === 0) granted = trouble?.paths ?? [];
 		requireGrantable(state.card.id, granted);
 		return {

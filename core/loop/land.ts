@@ -5,7 +5,8 @@ import { type Advance, advanceBranch } from '../git/advance';
 import { recoverAdvance } from '../git/advance-recovery';
 import { findObstacles } from '../git/obstacles';
 import { pushCommit } from '../git/remote';
-import { changesBetween } from '../git/trees';
+import { type Change, changesBetween } from '../git/trees';
+import type { State } from './context';
 import type { Aimed, Target } from './target';
 
 const journalFile = (repo: Repo) => join(repo.local, 'landing.json');
@@ -30,4 +31,12 @@ export async function land(repo: Repo, config: Aimed, target: Target, commit: st
 		if (!(await pushCommit(repo.root, config.remote, config.target, commit))) return { kind: 'stale' };
 	}
 	return await advanceTarget(repo, config, target.local, commit);
+}
+
+/** What a landed card changed. After a rebase upstream, the reported commit is only the last of several. */
+export function landedChanges(repo: Repo, { landing, pullRequest }: State): Promise<Change[]> {
+	const { commit, head, isUpstream } = landing!;
+	return isUpstream
+		? changesBetween(repo.root, pullRequest!.from, head)
+		: changesBetween(repo.root, `${commit}^`, commit);
 }

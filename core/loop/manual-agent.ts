@@ -16,7 +16,7 @@ import { readTarget } from './target';
 /** An agent signs with its label or its id, or with the name that the skills give its role. */
 function namesFor({ turns }: State, agent: AgentSpec, step: Asked['step']): string[] {
 	if (step !== 'review') return [agent.label, agent.id, 'CC'];
-	const workers = turns.filter(({ result }) => result !== 'pass' && result !== 'fail');
+	const workers = turns.filter(({ result }) => !['pass', 'fail', 'ruling'].includes(result));
 	const hasWorked = (name: string) => workers.some(({ author }) => nameKey(author) === nameKey(name));
 	if (!hasWorked(agent.label)) return [agent.label, agent.id, 'Codex'].filter((name) => !hasWorked(name));
 	throw new LoopError(
@@ -43,6 +43,7 @@ export async function askManualAgent(
 	const command = `/${step}-ws ${state.id}`;
 	const file = statusFile(repo, state.id);
 	const asked: Asked = {
+		agent: agent.id,
 		step,
 		label: agent.label,
 		names,

@@ -4,7 +4,7 @@ import type { Repo } from '../config/repo';
 import { LoopError } from '../files/error';
 import { type LoopEvent, readEvents } from '../records/events';
 import { compareIds } from '../records/ids';
-import { LOOP } from '../workspace/state';
+import { LOOP, troubleIn } from '../workspace/state';
 import { readState, stateFile } from '../workspace/store';
 import { approveCommand } from './approval-gate';
 import { isProposed } from './approve-task';
@@ -89,7 +89,7 @@ function needOf(entry: Entry): Report['needsYou'] {
 			{ subject: card.id, reason: `It waits for approval: ${card.title}`, command: approveCommand(card.id) },
 		];
 	}
-	const trouble = state?.waiting?.kind === 'escalated' ? state.waiting : state?.trouble;
+	const trouble = state && troubleIn(state);
 	if (trouble) {
 		const command = commandToFree(card.id, trouble);
 		const reason = `${trouble.message} ${trouble.advice.replace(`To go on: ${command}`, '')}`.trim();

@@ -1,4 +1,5 @@
 import { basename, join } from 'node:path';
+import { hasStarted } from '../agents/dispatch';
 import { parseCard } from '../board/card-reader';
 import { findOverlap, footprints } from '../board/whitelist';
 import { lockPath, type Repo } from '../config/repo';
@@ -11,6 +12,7 @@ import { idKey } from '../records/ids';
 import { now } from '../records/time';
 import { handedBack } from '../workspace/hand-receipt';
 import { isByHand, LOOP, type Rework } from '../workspace/state';
+import { capableAgents } from './capable-agent';
 import { commitPersonsEdits } from './commit-work';
 import { type State, update } from './context';
 import { cardLock } from './due';
@@ -88,6 +90,11 @@ function reopen(survey: Survey, entry: Escalated, { isAnswer, edit = (text) => t
 			...snapshotCard(file.file),
 			config: { ...survey.config, target: survey.config.target ?? state.config.target },
 			rework,
+			// A call that never started was made for a branch and a config that may since have changed.
+			call: state.call && hasStarted(survey.repo, state.call.runId) ? state.call : undefined,
+			...(card.capability !== state.card.capability && {
+				capableAgent: capableAgents(survey.repo)(card).agent,
+			}),
 			...(isAnswer && state.isHandedIn && isByHand(state) && handedBack(survey.repo, state)),
 			waiting: undefined,
 			trouble: undefined,

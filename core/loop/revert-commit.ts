@@ -4,7 +4,7 @@ import { git } from '../git/git';
 import { commitsWithLine, tipOf } from '../git/refs';
 import { commitTree, mergeCommits, scratchCommit } from '../git/trees';
 import { vetMessage } from '../git/work';
-import { checksFor, checkTree, failuresIn } from '../workspace/checks';
+import { checksFor, checkTree, failuresIn, inCleanCheckout } from '../workspace/checks';
 import { type CommandContext, howItEnded } from '../workspace/command';
 import { LOOP } from '../workspace/state';
 import { fillTemplate } from './commit-message';
@@ -45,7 +45,8 @@ async function requirePass(context: Reverting, target: Target, tree: string): Pr
 	);
 }
 
-async function vettedMessage({ repo, config, card, title, landing }: Reverting): Promise<string> {
+async function vettedMessage(context: Reverting, target: Target): Promise<string> {
+	const { repo, config, card, title, landing } = context;
 	const format = '--format=%(trailers:key=Agent-Loop-Workspace,valueonly)';
 	const workspace = (await git(repo.root, ['rev-list', '-1', '--no-commit-header', format, landing])).trim();
 	const summary = `Revert ${card}: ${title}`;
@@ -56,9 +57,8 @@ async function vettedMessage({ repo, config, card, title, landing }: Reverting):
 		title: summary,
 		summary,
 	});
-	const { message, complaint } = await vetMessage(
-		repo.root,
-		[subject, mention(landing), trailer(card)].join('\n\n'),
+	const { message, complaint } = await inCleanCheckout(context, target.commit, (checkout) =>
+		vetMessage(checkout, [subject, mention(landing), trailer(card)].join('\n\n')),
 	);
 	if (complaint === undefined) return message;
 	throw new LoopError(
@@ -82,7 +82,7 @@ async function tryOnce(context: Reverting): Promise<{ advance: Advance; commit: 
 	const tree = await treeWithout(context, target);
 	if (tree === target.tree) return { advance: { kind: 'moved' }, commit: null };
 	await requirePass(context, target, tree);
-	const commit = await commitTree(repo.root, tree, [target.commit], await vettedMessage(context));
+	const commit = await commitTree(repo.root, tree, [target.commit], await vettedMessage(context, target));
 	return { advance: await land(repo, config, target, commit), commit };
 }
 

@@ -48,7 +48,7 @@ export async function sendBack(
 	const byHand = isByHand(state);
 	const isNoted = byHand || rework.cause !== 'review';
 	const reworks = state.reworks + Number(isNoted);
-	const failedRounds = state.failedRounds + 1;
+	const failedRounds = changes.failedRounds ?? state.failedRounds + 1;
 	if (isNoted) noteOnCard(context, `Rework-${reworks}`, rework.details);
 	const handBack = byHand ? handedBack(repo, state) : {};
 	const isReturned = byHand && failedRounds < state.config.max_rounds;

@@ -7,6 +7,7 @@ import { isGeneral, loadConfig } from '../config/config';
 import type { Repo } from '../config/repo';
 import { ifPresent, LoopError } from '../files/error';
 import { readJson } from '../files/json';
+import { yaml } from '../files/libraries';
 import { writeOnce } from '../files/write';
 import { learnSecrets, masked } from '../process/secrets';
 import { type ConversationTurn, recordNamed, type StoredRecord, turnsFolder } from '../records/read-records';
@@ -92,8 +93,7 @@ function recordSession(repo: Repo, exchange: Exchange, topic: string): void {
 
 /** The files are named for the run, so that recording it again adds nothing. */
 function recordTurns(folder: string, { run, agent, prompt, answer }: Exchange): void {
-	// eslint-disable-next-line @typescript-eslint/no-require-imports
-	const { stringify } = require('yaml') as typeof import('yaml');
+	const { stringify } = yaml();
 	const turns: ConversationTurn[] = [
 		{ role: 'user', run_id: run.id, at: run.startedAt, content: prompt },
 		{ role: 'assistant', agent_id: agent, run_id: run.id, at: run.endedAt, content: answer },

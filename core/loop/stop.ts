@@ -1,6 +1,7 @@
 import { lockPath, type Repo } from '../config/repo';
 import { LoopError } from '../files/error';
 import { isLocked, withLock } from '../files/lock';
+import { compareIds } from '../records/ids';
 import { LOOP } from '../workspace/state';
 import { stopDistill } from './distill/in-loop';
 import { cardLock } from './due';
@@ -10,6 +11,7 @@ import { escalate } from './steps/escalate';
 import { type Entry, type Survey, takeSurvey } from './survey';
 import { takeOver } from './take-over';
 import { aim } from './target';
+import { closeWaitpoint } from './waitpoint';
 
 const STOPPED = { code: 'stopped', message: 'It was stopped by a person.', advice: 'Its work is kept.' };
 
@@ -20,17 +22,22 @@ async function park({ card, file, state: open }: Entry, { repo, config }: Survey
 	await withLock(lockPath(repo, 'repo'), () => {
 		const state = open ?? newWorkspace(repo, file.file, file.stem, aimed);
 		if (!state.trouble || state.trouble.code === STOPPED.code) state.trouble = STOPPED;
+		closeWaitpoint(repo, state, { status: 'canceled' });
 		escalate({ repo, state }, 'stopped');
 	});
 	return card;
 }
 
+const WITH_PEOPLE = ['escalated', 'approval', 'pull-request'];
+
 function runningCards({ repo, entries, strays }: Survey): string[] {
 	const isRunning = (entry: Entry) =>
 		entry.state?.call !== undefined ||
 		isLocked(cardLock(repo, entry.card.id)) ||
-		(ownerOf(entry) === LOOP && entry.state?.waiting?.kind !== 'escalated');
-	return [...entries.filter(isRunning), ...strays.filter(({ call }) => call)].map(({ card }) => card.id);
+		(ownerOf(entry) === LOOP && !WITH_PEOPLE.includes(entry.state?.waiting?.kind ?? ''));
+	return [...entries.filter(isRunning), ...strays.filter(({ call }) => call)]
+		.map(({ card }) => card.id)
+		.sort(compareIds);
 }
 
 /** Stops one card, or every running one. Each then waits for a person, with its work kept. */

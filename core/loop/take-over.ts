@@ -52,7 +52,8 @@ async function endCall(survey: Survey, entry: Entry): Promise<void> {
 	if (!state?.call) return;
 	const { runId, step } = state.call;
 	stopRun(repo, runId);
-	if (hasStarted(repo, runId)) {
+	// With trouble noted, the step has taken in what it could, and was stopped in a hook.
+	if (hasStarted(repo, runId) && state.trouble?.code !== 'stopped') {
 		await awaitAgent(repo, runId);
 		const context = contextFor(survey, entry, state, {});
 		const { outcome, message, details } = await (

@@ -76,6 +76,9 @@ export async function ensureWorktree(context: StepContext): Promise<void> {
 		if (start) await deleteBranch(repo.root, branch, start);
 		throw error;
 	}
+	// A pull request is tied to its branch, so another branch needs another request.
+	if (state.pullRequest && branch !== state.branch)
+		state.pullRequest = { ...state.pullRequest, number: undefined, url: undefined };
 	update(context, { branch, isCheckedOut: true, setupKey: undefined, provided: [] });
 }
 

@@ -5,6 +5,7 @@ import type { Repo } from '../config/repo';
 import { explain, ifPresent } from '../files/error';
 import { readJson } from '../files/json';
 import { packageVersion } from '../files/package';
+import { isSettled } from '../files/settled';
 import { writeAtomic } from '../files/write';
 import { uncommittedFiles } from './journal';
 import { inSlices } from './pace';
@@ -14,8 +15,6 @@ import { isPair, termsOfRecord } from './terms';
 
 /** Raise it when records are read, or terms are made, in another way. */
 const FORMAT = 2;
-/** A file this fresh may change again without its times changing. */
-const CLOCK_TICK_MS = 20;
 const RECORD_NAME = /^(?!\.|(readme|index|sample)\.|.*\.(schema|sample)\.json$).*\.(md|json|ya?ml)$/i;
 
 export interface Problem {
@@ -75,10 +74,8 @@ function save(repo: Repo, { postings, ...rest }: Catalogue): void {
 	}
 }
 
-const stampOf = ({ size, mtimeMs, ctimeMs }: Stats) =>
-	Math.abs(Date.now() - ctimeMs) < CLOCK_TICK_MS
-		? ''
-		: `${size} ${Math.floor(mtimeMs)} ${Math.floor(ctimeMs)}`;
+const stampOf = (stats: Stats) =>
+	isSettled(stats) ? `${stats.size} ${Math.floor(stats.mtimeMs)} ${Math.floor(stats.ctimeMs)}` : '';
 
 async function findFiles(repo: Repo, problems: Problem[]): Promise<Map<string, Found>> {
 	const folders: [string, Found['type']][] = [

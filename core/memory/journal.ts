@@ -1,6 +1,7 @@
 import { existsSync, mkdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { lockPath, type Repo } from '../config/repo';
+import { requireNoWayOut } from '../files/bounds';
 import { explain } from '../files/error';
 import { readJson, writeJson } from '../files/json';
 import { fence } from '../files/lock';
@@ -43,13 +44,14 @@ export async function rollBack(repo: Repo): Promise<void> {
 /** Writes records of one moment, all or none. The journal stands in for an atomic, flushed write of each. */
 export async function writeAll(repo: Repo, records: MemoryRecord[]): Promise<void> {
 	if (records.length === 0) return;
+	const folders = new Set(records.map((record) => dirname(fileOf(repo, record))));
+	folders.forEach(requireNoWayOut);
 	writeJson(journalFile(repo), {
 		version: 1,
 		created_at: records[0].created_at,
 		records: records.map(({ type, id }) => ({ type, id })),
 	} satisfies Journal);
 	try {
-		const folders = new Set(records.map((record) => dirname(fileOf(repo, record))));
 		for (const folder of folders) mkdirSync(folder, { recursive: true });
 		await inSlices(records, (record) => {
 			fence();

@@ -22,9 +22,10 @@ function asWritten(text: string): Fields | undefined {
 }
 
 function fieldsIn(file: string): Fields {
-	if (extname(file) === '.json') return asMapping(readJson(file), file);
+	const extension = extname(file).toLowerCase();
+	if (extension === '.json') return asMapping(readJson(file), file);
 	const text = readText(file);
-	if (extname(file) !== '.md') return asMapping(parseYaml(text, file), file);
+	if (extension !== '.md') return asMapping(parseYaml(text, file), file);
 	const written = asWritten(text);
 	if (written) return written;
 	const { data, body } = splitFrontMatter(text, file);

@@ -9,6 +9,7 @@ export interface RunOptions {
 	timeoutSeconds?: number;
 	/** Past this much output the process is ended and the call fails. */
 	maxBytes?: number;
+	signal?: AbortSignal;
 	onSpawn?: (pid: number) => void;
 }
 
@@ -49,6 +50,9 @@ export function runProcess(argv: string[], options: RunOptions): Promise<Finishe
 			() => abandon('timeout', `took over ${timeoutSeconds} s`),
 			timeoutSeconds * 1000,
 		);
+		const stop = () => abandon('stopped', 'was stopped');
+		options.signal?.addEventListener('abort', stop);
+		if (options.signal?.aborted) stop();
 		for (const stream of ['stdout', 'stderr'] as const) {
 			child[stream].on('data', (chunk: Buffer) => {
 				output[stream].push(chunk);
@@ -62,6 +66,7 @@ export function runProcess(argv: string[], options: RunOptions): Promise<Finishe
 			reject(cannotStart(argv[0], error, cwd));
 		});
 		child.on('close', (code) => {
+			options.signal?.removeEventListener('abort', stop);
 			clearTimeout(timer);
 			const [stdout, stderr] = [output.stdout, output.stderr].map((parts) => Buffer.concat(parts).toString());
 			resolve({ code: code ?? -1, stdout, stderr });

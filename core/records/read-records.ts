@@ -34,7 +34,7 @@ export interface ConversationTurn {
 	at?: string;
 }
 
-const LARGEST_FILE = 32 * 2 ** 20;
+export const LARGEST_FILE = 32 * 2 ** 20;
 const DATA = /\.(json|ya?ml)$/;
 export const NO_RECORD = /^(.*\.)?(sample|schema)\.json$|^index\.(json|ya?ml)$/i;
 

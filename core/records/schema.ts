@@ -1,4 +1,5 @@
 import type { ErrorObject, Options, SchemaObject, ValidateFunction } from 'ajv';
+import { ajv } from '../files/libraries';
 
 function describe({ instancePath, keyword, message, params }: ErrorObject): string {
 	const place = instancePath.slice(1).replaceAll('/', '.');
@@ -17,8 +18,7 @@ export function schemaFaults(schema: SchemaObject, options: Options = {}): (valu
 	let validate: ValidateFunction | undefined;
 	return (value) => {
 		if (!validate) {
-			// eslint-disable-next-line @typescript-eslint/no-require-imports
-			const { Ajv } = require('ajv') as typeof import('ajv');
+			const { Ajv } = ajv();
 			validate = new Ajv({
 				allErrors: true,
 				strict: false,

@@ -3,6 +3,7 @@ import { join } from 'node:path';
 import { lockPath, type Repo } from '../config/repo';
 import { LoopError } from '../files/error';
 import { readJson, writeJson } from '../files/json';
+import { yaml } from '../files/libraries';
 import { withLock } from '../files/lock';
 import { packageFile } from '../files/package';
 import { editText } from '../files/text';
@@ -10,6 +11,7 @@ import { writeOnce } from '../files/write';
 import { masked } from '../process/secrets';
 import { type Fields, isMapping, type KindName, KINDS } from './kinds';
 import {
+	LARGEST_FILE,
 	findRecord,
 	isFileName,
 	readRecord,
@@ -92,12 +94,15 @@ export function addRecord(repo: Repo, kind: KindName, fields: Fields, by?: strin
 function save({ file, fields }: StoredRecord, record: Fields): void {
 	if (file.endsWith('.json')) return writeJson(file, record);
 	if (!/\.ya?ml$/.test(file)) return writeJson(`${file}.json`, record);
-	editText(file, (text) => {
-		// eslint-disable-next-line @typescript-eslint/no-require-imports
-		const document = (require('yaml') as typeof import('yaml')).parseDocument(text);
-		for (const [key, value] of Object.entries(record)) if (value !== fields[key]) document.set(key, value);
-		return String(document);
-	});
+	editText(
+		file,
+		(text) => {
+			const document = yaml().parseDocument(text);
+			for (const [key, value] of Object.entries(record)) if (value !== fields[key]) document.set(key, value);
+			return String(document);
+		},
+		LARGEST_FILE,
+	);
 }
 
 /** Changes a record in its own format. What another tool wrote stays, so only a new fault is refused. */

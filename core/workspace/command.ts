@@ -48,6 +48,12 @@ export function aimAt(checkout: string, command: string, root: string): string {
 	});
 }
 
+/** A git hook is one of the project's commands: it has their time limit, and a stop ends it. */
+export const hookLimits = ({ config, signal }: Pick<CommandContext, 'config' | 'signal'>) => ({
+	signal,
+	timeoutSeconds: config.command_timeout_seconds,
+});
+
 export function throwIfStopped(signal?: AbortSignal): void {
 	if (signal?.aborted) throw stopped();
 }

@@ -75,7 +75,7 @@ export interface Call {
 }
 
 /** A command sent to a manual agent. Only while this is set does a new row in `STATUS.md` count. */
-export interface Asked extends Pick<Call, 'commit' | 'tree' | 'target'> {
+export interface Asked extends Pick<Call, 'agent' | 'commit' | 'tree' | 'target'> {
 	step: 'develop' | 'fix' | 'review';
 	label: string;
 	/** The authors whose row is an answer. */
@@ -140,7 +140,12 @@ export interface WorkspaceState<Card extends Assignment> {
 	verdict?: { commit: string; reviewer: string; passed: boolean; fallback?: string; arbiter?: string };
 	approved?: { commit: string; by: string; at: string };
 	/** How the head fared on top of the cards ahead of it in the merge queue, and the situations in which that holds. */
-	checkedAhead?: { head: string; keys: string[]; passed: boolean; failure?: { tree: string; report: CheckReport } };
+	checkedAhead?: {
+		head: string;
+		keys: string[];
+		passed: boolean;
+		failure?: { tree: string; report: CheckReport };
+	};
 	/** How the card's own commands fare on the target alone. */
 	baseline?: Array<{ command: string; passed: boolean; withTests?: boolean }>;
 	/** The commit that is to land, saved before the target moves, or that git has shown on the remote's. */
@@ -168,6 +173,10 @@ export interface WorkspaceState<Card extends Assignment> {
 export type AnyState = WorkspaceState<Assignment>;
 
 export const isByHand = (state: AnyState): boolean => state.owner !== null && state.owner !== LOOP;
+
+/** What a person must look at, whether or not the escalate step has told them yet. */
+export const troubleIn = ({ waiting, trouble }: AnyState): Trouble | undefined =>
+	waiting?.kind === 'escalated' ? waiting : trouble;
 
 export function stateWord(
 	state: AnyState,

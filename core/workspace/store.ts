@@ -23,10 +23,6 @@ export function readState<State extends AnyState>(file: string): State | undefin
 	return { ...state, config: { ...DEFAULTS, ...state.config } };
 }
 
-export function readOpenState<State extends AnyState>(repo: Repo, id: string): State | undefined {
-	return readState<State>(join(openFolder(repo), `${id}.json`));
-}
-
 export function readOpenStates<State extends AnyState>(repo: Repo): State[] {
 	try {
 		return namesIn(openFolder(repo)).flatMap((name) => readState<State>(join(openFolder(repo), name)) ?? []);

@@ -1,4 +1,6 @@
 const { approveTask, rejectTask } = require('../../dist/core/loop/approve-task');
+const { retryTask } = require('../../dist/core/loop/retry');
+const { stopCards } = require('../../dist/core/loop/stop');
 const { addTask } = require('../../dist/core/loop/tasks');
 const { makeProject } = require('../support/project');
 const { runNode } = require('../support/workflow');
@@ -92,4 +94,36 @@ test('a proposed card is claimed by nobody until it is approved, whatever its te
 	await project.drain();
 	expect(project.landed()).toEqual(['T-001']);
 	expect(project.list('ai-orch/decisions')).toEqual(['T-002.cancelled.md']);
+});
+
+test.each([
+	['yes', 'a.txt'],
+	['conf.d', 'conf.d/x'],
+	['*.sql', 'db/m.sql'],
+])('approval: %s holds a change to %s', async (approval, file) => {
+	const implementer = `({ write }) => write({ '${file}': 'x' })`;
+	const cards = { 'T-001': { whitelist: ['**'], commands: [] } };
+	const project = await makeProject({
+		config: { approval, checks: ['true'], reviewer: 'none' },
+		cards,
+		implementer,
+	});
+	await project.drain();
+	expect(project.events('approval-wanted')).toHaveLength(1);
+	expect(await stopCards(project.repo)).toEqual({ stopped: [] });
+});
+
+test('a proposal supersedes nothing, and can be approved after a stop and a retry', async () => {
+	const project = await makeProject({
+		cards: {
+			'T-001': {},
+			'T-002': { approval: 'pending', supersedes: ['T-001'] },
+			'T-003': { approval: 'pending' },
+		},
+	});
+	await stopCards(project.repo, 'T-003');
+	await retryTask(project.repo, 'T-003');
+	await approveTask(project.repo, 'T-003');
+	await project.drain();
+	expect(project.landed().sort()).toEqual(['T-001', 'T-003']);
 });

@@ -1,8 +1,9 @@
 const fs = require('node:fs');
+const { copiedSecrets } = require('../../dist/core/config/copied-secrets');
 const { retryTask } = require('../../dist/core/loop/retry');
 const { aimAt } = require('../../dist/core/workspace/command');
 const { readHandReceipt } = require('../../dist/core/workspace/hand-receipt');
-const { tempFolder } = require('../support/folders');
+const { tempFolder, until, writeFiles } = require('../support/folders');
 const { makeProject } = require('../support/project');
 
 /** An implementer that runs one shell command to develop, and another to fix. */
@@ -197,4 +198,40 @@ test('a prune on a host that cannot see the worktree does not break it', async (
 	fs.renameSync(`${worktrees}.unseen`, worktrees);
 	await project.drain();
 	expect(project.landed()).toEqual(['T-001']);
+});
+
+test.each([
+	['develop', 'pre-commit'],
+	['merge', 'commit-msg'],
+])('a stop during %s ends its %s hook, and nothing lands', async (step, hook) => {
+	const project = await makeProject({ cards: { 'T-001': {} } });
+	await project.drain({ stopAt: [step] });
+	project.hook(hook, `touch ${project.notes}/in-hook; sleep 100`);
+	const draining = project.drain();
+	await until(() => project.exists(`${project.notes}/in-hook`));
+	expect((await project.cli('stop', 'T-001')).code).toBe(0);
+	await draining;
+	expect(project.landed()).toEqual([]);
+	expect(project.read('../repo.worktrees/wt-T-001/T-001.txt')).toBe('develop 1\n');
+});
+
+test('a review that never started is made anew for the trimmed branch', async () => {
+	const project = await finish({
+		config: { max_diff_kb: 1 },
+		implementer: shell('seq 2000 > big; touch small'),
+	});
+	project.git('-C', '../repo.worktrees/wt-T-001', 'rm', 'big');
+	project.git('-C', '../repo.worktrees/wt-T-001', 'commit', '-m', 'Trim');
+	await retryTask(project.repo, 'T-001');
+	await project.drain();
+	expect(changed(project)).toEqual(['A small']);
+});
+
+test('a copied secret is found whole, with its spaces and escaped quotes', () => {
+	const env =
+		'DB_PASSWORD=correct horse staple # note\nADMIN_PASSWORD="ab\\"quoted-rest"\nDB_PWD=hunter2hunter2\n';
+	const found = copiedSecrets(writeFiles(tempFolder(), { '.env': env }), ['.env']);
+	expect(found).toEqual(
+		expect.arrayContaining(['correct horse staple', 'ab\\"quoted-rest', 'hunter2hunter2']),
+	);
 });

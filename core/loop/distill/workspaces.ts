@@ -1,12 +1,12 @@
 import type { Repo } from '../../config/repo';
 import { namesIn } from '../../files/json';
-import { changesBetween } from '../../git/trees';
 import { LONGEST_TEXT, titleFrom } from '../../memory/record';
 import { maskSecrets } from '../../process/secrets';
 import { decisionsOf } from '../../workspace/archive-page';
 import type { Turn } from '../../workspace/state';
 import { readState, stateFile } from '../../workspace/store';
 import type { State } from '../context';
+import { landedChanges } from '../land';
 import type { Lead, Source } from './source';
 
 const MOST_FILES = 100;
@@ -39,13 +39,13 @@ function lessonsOf(state: State, files: string[]): Source['lessons'] {
 	];
 }
 
-async function changedFiles(repo: Repo, { landing, card }: State): Promise<string[]> {
+async function changedFiles(repo: Repo, state: State): Promise<string[]> {
 	try {
-		const changes = await changesBetween(repo.root, `${landing!.commit}^`, landing!.commit);
+		const changes = await landedChanges(repo, state);
 		return changes.map(({ path }) => path);
 	} catch {
 		// The history has been rewritten, or the board was copied without it.
-		return card.whitelist;
+		return state.card.whitelist;
 	}
 }
 

@@ -1,4 +1,5 @@
 import type { Priority } from '../../board/card';
+import { oneLine } from '../../workspace/words';
 import { asText, asTexts, fieldsOf } from '../answers';
 import type { Decision, PlannedCard } from './plans';
 
@@ -52,7 +53,6 @@ export interface Answer {
 }
 
 const isSomething = (said: string) => !/^(none|null|n\/a|-|无)[.。]?$/i.test(said);
-const oneLine = (said: string) => said.replace(/\s+/g, ' ').trim();
 const listOf = (value: unknown): unknown[] => [value ?? []].flat();
 
 /** Gives the first of the named fields that is filled in, whatever its letter case and dashes. */

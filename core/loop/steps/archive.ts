@@ -4,14 +4,13 @@ import { lockPath } from '../../config/repo';
 import { withLock } from '../../files/lock';
 import { writeOnce } from '../../files/write';
 import { deleteBranch } from '../../git/refs';
-import { changesBetween } from '../../git/trees';
 import { checkoutOf } from '../../git/worktree';
 import { archiveName, citedDecisions, decisionsOf, renderArchivePage } from '../../workspace/archive-page';
 import { checksFor } from '../../workspace/checks';
 import { forgetOpenState } from '../../workspace/store';
 import { announce, type Outcome, type StepContext, update } from '../context';
 import { markPending } from '../distill/pending';
-import { recoverLanding } from '../land';
+import { landedChanges, recoverLanding } from '../land';
 import { retireReplaced } from '../retire';
 import { noteClosed, noteDecisions, refreshViews } from '../views';
 import { closeWorktree } from '../worktree';
@@ -19,7 +18,7 @@ import { closeWorktree } from '../worktree';
 /** Tidies up after a landing. Each act can be repeated, and the card moves to `done/` last. */
 export async function archive(context: StepContext): Promise<Outcome> {
 	const { repo, state, entry, card } = context;
-	const { commit, head, isUpstream } = state.landing!;
+	const { commit, head } = state.landing!;
 	await recoverLanding(repo);
 	const archivePage = state.archivePage ?? archiveName(repo, state, state.card.category);
 	update(context, {
@@ -30,9 +29,7 @@ export async function archive(context: StepContext): Promise<Outcome> {
 		rework: undefined,
 	});
 	const commands = checksFor(state.card.acceptance, state.config).map(({ command }) => command);
-	// After a rebase upstream, the reported commit is only the last of several.
-	const [from, to] = isUpstream ? [state.pullRequest!.from, head] : [`${commit}^`, commit];
-	const changes = await changesBetween(repo.root, from, to);
+	const changes = await landedChanges(repo, state);
 	const decisions = [...citedDecisions(repo, state), ...decisionsOf(state)];
 	writeOnce(join(repo.archive, archivePage), renderArchivePage(state, commit, changes, commands, decisions));
 

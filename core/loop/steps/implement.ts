@@ -65,7 +65,7 @@ async function takeIn(
 	const summary = work.summary || state.card.title;
 	const movedTarget = await hasMovedTarget(context, call);
 	const { tree, complaint } = await commitWork(
-		state,
+		context,
 		turnMessage(state, agent.label, summary),
 		call.runId && call.commit,
 	);

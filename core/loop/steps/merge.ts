@@ -6,6 +6,7 @@ import { contains } from '../../git/refs';
 import { commitTree } from '../../git/trees';
 import { vetMessage } from '../../git/work';
 import { inCleanCheckout } from '../../workspace/checks';
+import { hookLimits, throwIfStopped } from '../../workspace/command';
 import { askForApproval } from '../approval-gate';
 import {
 	buildCandidate,
@@ -55,7 +56,7 @@ function report(context: StepContext, advance: Advance, target: Target, commit: 
 
 async function vettedMessage(context: StepContext, target: Target): Promise<string> {
 	const { state } = context;
-	const vetIn = (checkout: string) => vetMessage(checkout, landingMessage(state));
+	const vetIn = (checkout: string) => vetMessage(checkout, landingMessage(state), hookLimits(context));
 	const { message, complaint } = await (state.isCheckedOut
 		? vetIn(state.worktree)
 		: inCleanCheckout(context, target.commit, vetIn));
@@ -91,6 +92,8 @@ export async function merge(context: StepContext): Promise<Outcome> {
 		return report(context, await advanceTarget(repo, config, target.local, pushed), target, pushed);
 	}
 
+	if (pushed && !(await contains(repo.root, target.commit, pushed))) update(context, { landing: undefined });
+
 	const candidate = await buildCandidate(context, target, head);
 	const fault = faultOf(context, candidate);
 	if (fault) return await sendBack(context, { ...fault, tree: head.tree });
@@ -100,7 +103,8 @@ export async function merge(context: StepContext): Promise<Outcome> {
 	// A failure that was found ahead counts once. If the target turns out to be to blame, the tree is checked anew.
 	const known = state.checkedAhead?.failure;
 	if (known) update(context, { checkedAhead: undefined });
-	const checks = known?.tree === candidate.tree ? known.report : await checkCandidate(context, target, candidate.tree);
+	const checks =
+		known?.tree === candidate.tree ? known.report : await checkCandidate(context, target, candidate.tree);
 	if (!checks.passed) {
 		const blamed = await blameTarget(context, target, checks);
 		if (blamed) return { outcome: 'waiting', message: `${card} waits, and spends no round. ${blamed}` };
@@ -121,6 +125,7 @@ export async function merge(context: StepContext): Promise<Outcome> {
 		return { outcome: 'waiting', message: `${card} does not land: ${successor} supersedes it.` };
 	}
 
+	throwIfStopped(context.signal);
 	if (config.pull_requests) return await pushForRequest(context, target, head.commit);
 	update(context, { landing: { commit, head: head.commit } });
 	return report(context, await land(repo, config, target, commit), target, commit);

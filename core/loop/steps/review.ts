@@ -64,7 +64,10 @@ async function recordVerdict(
 			commit,
 			reviewer: config.reviewer,
 			passed,
-			fallback: state.call?.agent === config.fallback_reviewer ? config.fallback_reviewer : undefined,
+			fallback:
+				(state.call ?? state.asked)?.agent === config.fallback_reviewer
+					? config.fallback_reviewer
+					: undefined,
 		},
 		call: undefined,
 		asked: undefined,
