@@ -20,12 +20,25 @@ function growth(work, small, large) {
 }
 
 async function commands() {
-	const [small, large, few, many] = [await backlogOf(SMALL), await backlogOf(LARGE), await memoryOf(SMALL), await memoryOf(LARGE)];
+	const [small, large, few, many] = [
+		await backlogOf(SMALL),
+		await backlogOf(LARGE),
+		await memoryOf(SMALL),
+		await memoryOf(LARGE),
+	];
 	const { root, backlog } = await rivalOf(LARGE);
 	await sleep(100);
-	for (const [project, args] of [[small, LIST], [few, RECALL], [many, RECALL]]) await command(project.root, ...args);
+	for (const [project, args] of [
+		[small, LIST],
+		[few, RECALL],
+		[many, RECALL],
+	])
+		await command(project.root, ...args);
 	const got = await sideBySide({
-		cold: () => (fs.rmSync(`${large.repo.local}/cache`, { recursive: true, force: true }), command(large.root, ...LIST)),
+		cold: () => (
+			fs.rmSync(`${large.repo.local}/cache`, { recursive: true, force: true }),
+			command(large.root, ...LIST)
+		),
 		list: () => command(large.root, ...LIST),
 		smallList: () => command(small.root, ...LIST),
 		theirList: () => program([backlog, 'task', 'list', '--plain'], root),
@@ -36,10 +49,22 @@ async function commands() {
 		theirSearch: () => program([backlog, 'search', RECALL[2], '--plain'], root),
 	});
 	return [
-		compared('`task list`, 10,000 cards, caches warm', '`backlog task list --plain`', got.list, got.theirList, { least: 10 }),
+		compared(
+			'`task list`, 10,000 cards, caches warm',
+			'`backlog task list --plain`',
+			got.list,
+			got.theirList,
+			{ least: 10 },
+		),
 		compared('The same with no cache', 'The same', got.cold, got.theirList, { least: 2 }),
 		compared('`task claim`, 10,000 cards', '`backlog task edit`', got.claim, got.theirEdit, { least: 15 }),
-		compared('`memory recall`, 10,000 records, caches warm', '`backlog search`', got.recall, got.theirSearch, { least: 10 }),
+		compared(
+			'`memory recall`, 10,000 records, caches warm',
+			'`backlog search`',
+			got.recall,
+			got.theirSearch,
+			{ least: 10 },
+		),
 		growth('`task list`', got.smallList, got.list),
 		growth('`memory recall`', got.smallRecall, got.recall),
 	];
@@ -75,7 +100,15 @@ async function idle() {
 	const percent = (user + system) / 600_000;
 	const measured = `${executions.length} executions, ${percent.toFixed(2)}%`;
 	const isMet = executions.length === 0 && percent < 1;
-	return [{ work: 'An idle board of 10,000 cards, for a minute', against: '', goal: 'no execution, under 1% of a core', measured, isMet }];
+	return [
+		{
+			work: 'An idle board of 10,000 cards, for a minute',
+			against: '',
+			goal: 'no execution, under 1% of a core',
+			measured,
+			isMet,
+		},
+	];
 }
 
 module.exports = { commands, idle, steps };

@@ -7,17 +7,36 @@ const { tempFolder, writeFiles } = require('../test/support/folders');
 const { gitIn, makeProject } = require('../test/support/project');
 
 const BACKLOG_MD = 'backlog.md@1.52.0';
-const WORDS = 'cache parser login export retry locale invoice socket timeout schema upload cursor session report widget token'.split(' ');
+const WORDS =
+	'cache parser login export retry locale invoice socket timeout schema upload cursor session report widget token'.split(
+		' ',
+	);
 
 const numbers = (count) => Array.from({ length: count }, (_, at) => at + 1);
 const idOf = (number) => `T-${String(number).padStart(3, '0')}`;
-const sentence = (number, length) => numbers(length).map((at) => `${WORDS[(number * at * 7 + at * at) % WORDS.length]}${at % 3 ? '' : (number * at) % 997}`).join(' ');
+const sentence = (number, length) =>
+	numbers(length)
+		.map((at) => `${WORDS[(number * at * 7 + at * at) % WORDS.length]}${at % 3 ? '' : (number * at) % 997}`)
+		.join(' ');
 
 function cardFiles(count, place) {
-	const draft = { id: 'T-0', title: 'TITLE', goal: 'GOAL', whitelist: ['src/T-0.js'], commands: ['npm test'], priority: 'P2' };
+	const draft = {
+		id: 'T-0',
+		title: 'TITLE',
+		goal: 'GOAL',
+		whitelist: ['src/T-0.js'],
+		commands: ['npm test'],
+		priority: 'P2',
+	};
 	const template = renderCard(draft, 'en');
-	const text = (number) => template.replaceAll('T-0', idOf(number)).replace('TITLE', sentence(number, 5)).replace('GOAL', sentence(number, 30));
-	return Object.fromEntries(numbers(count).map((number) => [`ai-orch/tasks/${place}/${idOf(number)}.md`, text(number)]));
+	const text = (number) =>
+		template
+			.replaceAll('T-0', idOf(number))
+			.replace('TITLE', sentence(number, 5))
+			.replace('GOAL', sentence(number, 30));
+	return Object.fromEntries(
+		numbers(count).map((number) => [`ai-orch/tasks/${place}/${idOf(number)}.md`, text(number)]),
+	);
 }
 
 async function backlogOf(count) {
@@ -44,23 +63,38 @@ async function historyOf(count) {
 
 async function memoryOf(count) {
 	const project = await makeProject();
-	project.write({ 'records.jsonl': numbers(count).map((number) => JSON.stringify({ text: sentence(number, 30) })).join('\n') });
+	project.write({
+		'records.jsonl': numbers(count)
+			.map((number) => JSON.stringify({ text: sentence(number, 30) }))
+			.join('\n'),
+	});
 	await project.cli('memory', 'import', project.path('records.jsonl'));
 	return project;
 }
 
 /** The same tasks for Backlog.md, which is installed into the cache once. */
 async function rivalOf(count) {
-	const installed = await installOnce(BACKLOG_MD.replace('@', '-'), { env: process.env, say: console.error }, async (folder) => {
-		writeFiles(folder, { 'package.json': '{"private": true}' });
-		execFileSync('npm', ['install', '--ignore-scripts', '--prefix', folder, BACKLOG_MD], { cwd: folder, stdio: 'ignore' });
-	});
+	const installed = await installOnce(
+		BACKLOG_MD.replace('@', '-'),
+		{ env: process.env, say: console.error },
+		async (folder) => {
+			writeFiles(folder, { 'package.json': '{"private": true}' });
+			execFileSync('npm', ['install', '--ignore-scripts', '--prefix', folder, BACKLOG_MD], {
+				cwd: folder,
+				stdio: 'ignore',
+			});
+		},
+	);
 	const task = (number) => [
 		`backlog/tasks/task-${number} - Task.md`,
 		`---\nid: TASK-${number}\ntitle: ${sentence(number, 5)}\nstatus: To Do\nassignee: []\ncreated_date: '2026-01-01 00:00'\nlabels: []\ndependencies: []\n---\n\n## Description\n\n${sentence(number, 30)}\n`,
 	];
-	const config = 'project_name: bench\nstatuses: ["To Do", "In Progress", "Done"]\nremote_operations: false\ncheck_active_branches: false\n';
-	const root = writeFiles(tempFolder(), { 'backlog/config.yml': config, ...Object.fromEntries(numbers(count).map(task)) });
+	const config =
+		'project_name: bench\nstatuses: ["To Do", "In Progress", "Done"]\nremote_operations: false\ncheck_active_branches: false\n';
+	const root = writeFiles(tempFolder(), {
+		'backlog/config.yml': config,
+		...Object.fromEntries(numbers(count).map(task)),
+	});
 	gitIn(root, 'init', '--quiet');
 	return { root, backlog: path.join(installed, 'node_modules', '.bin', 'backlog') };
 }

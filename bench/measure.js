@@ -14,7 +14,8 @@ async function sideBySide(contenders) {
 	for (let run = 0; run < RUNS; run++) {
 		for (const [name, contender] of Object.entries(contenders)) results[name].push(await contender(run));
 	}
-	const medians = (runs) => Object.fromEntries(Object.keys(runs[0]).map((key) => [key, median(runs.map((each) => each[key]))]));
+	const medians = (runs) =>
+		Object.fromEntries(Object.keys(runs[0]).map((key) => [key, median(runs.map((each) => each[key]))]));
 	return Object.fromEntries(Object.entries(results).map(([name, runs]) => [name, medians(runs)]));
 }
 
@@ -27,13 +28,20 @@ async function timed(work) {
 const scratch = tempFolder();
 const peakFile = path.join(scratch, 'peak');
 const peakScript = path.join(scratch, 'peak.js');
-fs.writeFileSync(peakScript, `process.on('exit', () => require('fs').writeFileSync('${peakFile}', String(process.resourceUsage().maxRSS)));`);
+fs.writeFileSync(
+	peakScript,
+	`process.on('exit', () => require('fs').writeFileSync('${peakFile}', String(process.resourceUsage().maxRSS)));`,
+);
 
 /** The time of a whole process. */
 function program(argv, cwd) {
 	return timed(() => {
 		const env = { PATH: process.env.PATH, HOME: scratch };
-		const { status, stderr } = spawnSync(argv[0], argv.slice(1), { cwd, env, stdio: ['ignore', 'ignore', 'pipe'] });
+		const { status, stderr } = spawnSync(argv[0], argv.slice(1), {
+			cwd,
+			env,
+			stdio: ['ignore', 'ignore', 'pipe'],
+		});
 		if (status !== 0) throw new Error(`${argv.join(' ')} failed: ${stderr}`);
 	});
 }

@@ -8,15 +8,23 @@ const PARTS = { ...require('./throughput'), ...require('./big-boards') };
 
 async function main(names) {
 	const unknown = names.find((name) => !PARTS[name]);
-	if (unknown) throw new Error(`There is no part "${unknown}". Choose from ${Object.keys(PARTS).join(', ')}.`);
+	if (unknown)
+		throw new Error(`There is no part "${unknown}". Choose from ${Object.keys(PARTS).join(', ')}.`);
 	const rows = [];
 	for (const name of names) {
 		console.error(`Measuring: ${name}`);
 		rows.push(...(await PARTS[name]()));
 	}
-	const cells = rows.map(({ work, against, goal, measured, isMet }) => [work, against, goal, measured + (isMet ? '' : ' (**missed**)')]);
+	const cells = rows.map(({ work, against, goal, measured, isMet }) => [
+		work,
+		against,
+		goal,
+		measured + (isMet ? '' : ' (**missed**)'),
+	]);
 	console.log(table(['Work', 'Against', 'Goal', 'Measured'], cells));
-	console.log(`\nMedians of ${RUNS} runs; ${os.availableParallelism()} cores of ${os.cpus()[0].model}; Node ${process.versions.node}.`);
+	console.log(
+		`\nMedians of ${RUNS} runs; ${os.availableParallelism()} cores of ${os.cpus()[0].model}; Node ${process.versions.node}.`,
+	);
 }
 
 main(process.argv.length > 2 ? process.argv.slice(2) : Object.keys(PARTS)).finally(cleanUp);

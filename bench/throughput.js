@@ -17,7 +17,9 @@ async function projectOf(count, check) {
 }
 
 function span(project, first, last) {
-	return { seconds: (Date.parse(project.events(last).at(-1).at) - Date.parse(project.events(first)[0].at)) / 1000 };
+	return {
+		seconds: (Date.parse(project.events(last).at(-1).at) - Date.parse(project.events(first)[0].at)) / 1000,
+	};
 }
 
 async function throughN8n() {
@@ -32,7 +34,8 @@ async function throughN8n() {
 /** The least that the same work takes: worktree, turn, commit, clean check, review, check on the target, merge. */
 async function bareScript() {
 	const { root } = await projectOf(0, CHECK);
-	const sh = (script, id) => promisify(execFile)('sh', ['-ec', script], { cwd: root, env: { ...process.env, AGENT_LOOP_TASK: id } });
+	const sh = (script, id) =>
+		promisify(execFile)('sh', ['-ec', script], { cwd: root, env: { ...process.env, AGENT_LOOP_TASK: id } });
 	let turn = Promise.resolve();
 	const inTurn = (script, id) => (turn = turn.then(() => sh(script, id)));
 	const candidate = (id) => `c=$(git commit-tree -p main -m ${id} $(git merge-tree --write-tree main ${id}))`;
@@ -48,7 +51,16 @@ async function bareScript() {
 			await sh(check(id));
 			await inTurn(remove(`check-${id}`));
 			await sh(`cd ../${id}; git diff main...HEAD; ${REVIEWER}`, id);
-			await inTurn([candidate(id), checkout(id), check(id), remove(`check-${id}`), 'git merge -q --ff-only $c', remove(id)].join('; '));
+			await inTurn(
+				[
+					candidate(id),
+					checkout(id),
+					check(id),
+					remove(`check-${id}`),
+					'git merge -q --ff-only $c',
+					remove(id),
+				].join('; '),
+			);
 		}
 	}
 	return await timed(() => Promise.all(numbers(AT_ONCE).map(work)));
@@ -56,7 +68,9 @@ async function bareScript() {
 
 async function cards() {
 	const { ours, bare } = await sideBySide({ ours: throughN8n, bare: bareScript });
-	return [compared('16 cards, 8 at a time, 5 s a turn, in real n8n', 'A bare script', ours, bare, { most: 1.3 })];
+	return [
+		compared('16 cards, 8 at a time, 5 s a turn, in real n8n', 'A bare script', ours, bare, { most: 1.3 }),
+	];
 }
 
 async function queue() {
@@ -68,8 +82,15 @@ async function queue() {
 		await runUntilIdle(project.root, { seconds: 300 });
 		return { seconds: (Date.parse(project.events('merged')[AT_ONCE - 1].at) - start) / 1000 };
 	}
-	const { ours, once } = await sideBySide({ ours: landEight, once: () => timed(() => promisify(execFile)('sleep', ['10'])) });
-	return [compared('8 cards approved together, checks that wait 10 s', 'One run of the checks', ours, once, { most: 2.5 })];
+	const { ours, once } = await sideBySide({
+		ours: landEight,
+		once: () => timed(() => promisify(execFile)('sleep', ['10'])),
+	});
+	return [
+		compared('8 cards approved together, checks that wait 10 s', 'One run of the checks', ours, once, {
+			most: 2.5,
+		}),
+	];
 }
 
 module.exports = { cards, queue };

@@ -6,9 +6,9 @@ import {
 	registerAgent,
 } from '../../core/agents/registration';
 import type { Problem, Registered } from '../../core/agents/registry';
-import { discoverAgents, MOST_AGENTS } from '../../core/loop/discover';
-import { INVOKE_SECONDS, invokeAgent, type Invoked, retryInvocation } from '../../core/loop/invoke';
-import { listRuns, MOST_RUNS, showRun } from '../../core/loop/invoke-runs';
+import { discoverAgents, MOST_AGENTS } from '../../core/loop/invoke/discover';
+import { INVOKE_SECONDS, invokeAgent, type Invoked, retryInvocation } from '../../core/loop/invoke/invoke';
+import { listRuns, MOST_RUNS, showRun } from '../../core/loop/invoke/invoke-runs';
 import { columns } from '../columns';
 import { action, collect, defineCommand, type Reply, wholeNumber } from '../command';
 import { interruption } from '../interruption';

@@ -1,8 +1,8 @@
 import type { Command } from 'commander';
 import { readText } from '../../core/files/text';
 import { distill } from '../../core/loop/distill/distill';
-import { forgetMemory, importMemories, listMemories } from '../../core/loop/memories';
-import { DEFAULT_LIMIT, recall, type Recalled } from '../../core/loop/recall';
+import { forgetMemory, importMemories, listMemories } from '../../core/loop/recall/memories';
+import { DEFAULT_LIMIT, recall, type Recalled } from '../../core/loop/recall/recall';
 import { columns } from '../columns';
 import { action, collect, defineCommand, wholeNumber } from '../command';
 import { interruption } from '../interruption';

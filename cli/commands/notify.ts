@@ -1,5 +1,5 @@
 import type { Command } from 'commander';
-import { notify } from '../../core/loop/notify';
+import { notify } from '../../core/loop/control/notify';
 import { action, defineCommand } from '../command';
 
 export function registerNotify(program: Command): void {

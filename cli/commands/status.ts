@@ -1,5 +1,5 @@
 import type { Command } from 'commander';
-import { showStatus } from '../../core/loop/status';
+import { showStatus } from '../../core/loop/reports/status';
 import { isFile } from '../../core/loop/tasks';
 import { readStatus } from '../../core/workspace/status-reader';
 import { columns } from '../columns';

@@ -1,10 +1,10 @@
 import type { Command } from 'commander';
-import { answerTask } from '../../core/loop/answer-task';
-import { approveTask, type Decision, rejectTask } from '../../core/loop/approve-task';
-import { cancelTask } from '../../core/loop/cancel';
-import { grantPaths } from '../../core/loop/grant';
-import { releaseTask } from '../../core/loop/release';
-import { revertTask } from '../../core/loop/revert';
+import { answerTask } from '../../core/loop/control/answer-task';
+import { approveTask, type Decision, rejectTask } from '../../core/loop/control/approve-task';
+import { cancelTask } from '../../core/loop/control/cancel';
+import { grantPaths } from '../../core/loop/control/grant';
+import { releaseTask } from '../../core/loop/control/release';
+import { revertTask } from '../../core/loop/control/revert';
 import { action, defineCommand } from '../command';
 
 const kept = (branch: string | null) => (branch ? ` Its work is kept on ${branch}.` : '');

@@ -1,7 +1,7 @@
 import { type Command, Option } from 'commander';
 import type { Priority } from '../../core/board/card';
-import { retryTask } from '../../core/loop/retry';
-import { supersedeTask } from '../../core/loop/supersede';
+import { retryTask } from '../../core/loop/control/retry';
+import { supersedeTask } from '../../core/loop/control/supersede';
 import {
 	addTask,
 	type Card,

@@ -7,7 +7,7 @@ import { withLockIfFree } from '../../core/files/lock';
 import { removeFile } from '../../core/files/write';
 import { boardActivity, type Activity } from '../../core/loop/activity';
 import { recheckHolds } from '../../core/loop/holds';
-import { initProject } from '../../core/loop/init';
+import { initProject } from '../../core/loop/setup/init';
 import { endOfEvents } from '../../core/records/events';
 import { interruption } from '../interruption';
 import { openBoardPage } from './board-page';

@@ -1,11 +1,11 @@
 import { howRetired } from '../board/retired';
 import { findOverlap, type Footprint, footprints, leavesRepo } from '../board/whitelist';
 import { compareIds, idKey } from '../records/ids';
-import { AS_PROPOSED, awaitsApproval } from './approval-gate';
-import { capableAgents } from './capable-agent';
 import { ownerOf } from './facts';
+import { AS_PROPOSED, awaitsApproval } from './gates/approval-gate';
 import { readWithheld } from './plan/withheld';
 import type { Entry, Survey } from './survey';
+import { capableAgents } from './turn/capable-agent';
 
 /** A card without a priority counts as P2. */
 export function byUrgency({ card: a }: Entry, { card: b }: Entry): number {

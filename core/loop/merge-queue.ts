@@ -4,7 +4,10 @@ import type { Entry, Survey } from './survey';
 
 /** Names a situation in which a card was checked: the target's tree, and the heads that were to land before it. */
 export const queueKey = (targetTree: string | undefined, ahead: Entry[]): string =>
-	digest(targetTree, ahead.map(({ head }) => head?.commit));
+	digest(
+		targetTree,
+		ahead.map(({ head }) => head?.commit),
+	);
 
 export const targetTreeOf = ({ tips }: Survey, { state }: Entry): string | undefined =>
 	tips.get(branchRef(state!.config.target))?.tree;
@@ -37,7 +40,13 @@ export function mergeQueue(survey: Survey, ready: Entry[]): QueuePlace[] {
 			checkedAhead !== undefined &&
 			checkedAhead.head === entry.head?.commit &&
 			checkedAhead.keys.includes(queueKey(targetTreeOf(survey, entry), ahead));
-		places.push({ entry, first: before[0]?.entry, ahead, isChecked, willFail: isChecked && !checkedAhead.passed });
+		places.push({
+			entry,
+			first: before[0]?.entry,
+			ahead,
+			isChecked,
+			willFail: isChecked && !checkedAhead.passed,
+		});
 	}
 	return places;
 }

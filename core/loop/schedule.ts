@@ -1,11 +1,11 @@
 import { LOOP } from '../workspace/state';
-import { agentFor } from './casting';
 import { byUrgency, claimRules } from './claim-order';
 import { factsOf, ownerOf } from './facts';
 import type { Hold, HoldName } from './holds';
 import { mergeQueue, type QueuePlace } from './merge-queue';
 import { nextStep, type Step } from './next-step';
 import type { Entry, Survey } from './survey';
+import { agentFor } from './turn/casting';
 
 export interface Schedule {
 	/** The cards that have a step due or running, most urgent first. */

@@ -4,7 +4,6 @@ import { explain, type LoopError } from '../files/error';
 import { fence, withLockIfFree } from '../files/lock';
 import { idKey } from '../records/ids';
 import { readOpenStates } from '../workspace/store';
-import { MOST_MISHAPS } from './call';
 import {
 	announce,
 	contextFor,
@@ -14,10 +13,13 @@ import {
 	type StepOptions,
 	update,
 } from './context';
+import { whileListeningForStop } from './control/stop-request';
 import { keepFreshLessons, runDistillStep } from './distill/in-loop';
 import { cardLock, describeDue, type DueStep } from './due';
+import { closeWaitpoint } from './gates/waitpoint';
 import { configKey, placeHold } from './holds';
 import { type Route, ROUTE_OF, type Step } from './next-step';
+import { refreshViews } from './reports/views';
 import { schedule } from './schedule';
 import { arbitrate } from './steps/arbitrate';
 import { archive } from './steps/archive';
@@ -29,10 +31,8 @@ import { merge } from './steps/merge';
 import { retire } from './steps/retire';
 import { review } from './steps/review';
 import { verify } from './steps/verify';
-import { whileListeningForStop } from './stop-request';
 import { type Entry, type Survey, takeSurvey } from './survey';
-import { refreshViews } from './views';
-import { closeWaitpoint } from './waitpoint';
+import { MOST_MISHAPS } from './turn/call';
 
 export type StepResult = DueStep & { outcome: string; message: string };
 

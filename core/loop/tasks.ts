@@ -14,15 +14,15 @@ import { writeOnce } from '../files/write';
 import { logEvent } from '../records/events';
 import { compareIds, idKey } from '../records/ids';
 import { LOOP } from '../workspace/state';
-import { approveCommand, AS_PROPOSED, awaitsApproval } from './approval-gate';
 import { byUrgency, claimRules } from './claim-order';
 import { ownerOf } from './facts';
-import { takeCard } from './open-workspace';
+import { approveCommand, AS_PROPOSED, awaitsApproval } from './gates/approval-gate';
+import { takeCard } from './lifecycle/open-workspace';
 import { problemsOf } from './problems';
+import { writeViews } from './reports/views';
 import { schedule } from './schedule';
 import { type Entry, findEntry, requireEntry, takeSurvey } from './survey';
 import { aim } from './target';
-import { writeViews } from './views';
 
 /** A card as commands and nodes give it. */
 export interface Card {

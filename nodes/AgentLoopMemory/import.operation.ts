@@ -1,4 +1,4 @@
-import { importMemories } from '../../core/loop/memories';
+import { importMemories } from '../../core/loop/recall/memories';
 import type { Operation } from '../shared/operation';
 
 export const importRecords: Operation = {

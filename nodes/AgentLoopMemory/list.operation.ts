@@ -1,4 +1,4 @@
-import { listMemories } from '../../core/loop/memories';
+import { listMemories } from '../../core/loop/recall/memories';
 import type { Operation } from '../shared/operation';
 
 export const list: Operation = {

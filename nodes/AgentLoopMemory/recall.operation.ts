@@ -1,4 +1,4 @@
-import { recall as answer, DEFAULT_LIMIT } from '../../core/loop/recall';
+import { recall as answer, DEFAULT_LIMIT } from '../../core/loop/recall/recall';
 import type { Operation } from '../shared/operation';
 import { connectedEmbedder } from './embeddings';
 

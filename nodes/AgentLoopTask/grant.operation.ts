@@ -1,4 +1,4 @@
-import { grantPaths } from '../../core/loop/grant';
+import { grantPaths } from '../../core/loop/control/grant';
 import { cardField } from '../shared/fields';
 import type { Operation } from '../shared/operation';
 

@@ -1,4 +1,4 @@
-import { pauseBoard } from '../../core/loop/pause';
+import { pauseBoard } from '../../core/loop/control/pause';
 import type { Operation } from '../shared/operation';
 
 export const pause: Operation = {

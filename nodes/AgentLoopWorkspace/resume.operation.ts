@@ -1,4 +1,4 @@
-import { resumeBoard } from '../../core/loop/pause';
+import { resumeBoard } from '../../core/loop/control/pause';
 import type { Operation } from '../shared/operation';
 
 export const resume: Operation = {

@@ -1,4 +1,4 @@
-import { showStatus } from '../../core/loop/status';
+import { showStatus } from '../../core/loop/reports/status';
 import { cardField } from '../shared/fields';
 import type { Operation } from '../shared/operation';
 

@@ -1,7 +1,7 @@
-const { handOff } = require('../../dist/core/loop/handoff');
-const { invokeAgent } = require('../../dist/core/loop/invoke');
+const { handOff } = require('../../dist/core/loop/control/handoff');
+const { invokeAgent } = require('../../dist/core/loop/invoke/invoke');
 const { showRecord } = require('../../dist/core/loop/records');
-const { retryTask } = require('../../dist/core/loop/retry');
+const { retryTask } = require('../../dist/core/loop/control/retry');
 const { listRecords } = require('../../dist/core/records/read-records');
 const { readOpenStates } = require('../../dist/core/workspace/store');
 const { makeProject } = require('../support/project');

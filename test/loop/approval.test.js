@@ -1,6 +1,6 @@
-const { approveTask, rejectTask } = require('../../dist/core/loop/approve-task');
-const { retryTask } = require('../../dist/core/loop/retry');
-const { stopCards } = require('../../dist/core/loop/stop');
+const { approveTask, rejectTask } = require('../../dist/core/loop/control/approve-task');
+const { retryTask } = require('../../dist/core/loop/control/retry');
+const { stopCards } = require('../../dist/core/loop/control/stop');
 const { addTask } = require('../../dist/core/loop/tasks');
 const { makeProject } = require('../support/project');
 const { runNode } = require('../support/workflow');

@@ -1,6 +1,6 @@
-const { answerTask } = require('../../dist/core/loop/answer-task');
-const { checkDone } = require('../../dist/core/loop/check-done');
-const { showStatus } = require('../../dist/core/loop/status');
+const { answerTask } = require('../../dist/core/loop/control/answer-task');
+const { checkDone } = require('../../dist/core/loop/reports/check-done');
+const { showStatus } = require('../../dist/core/loop/reports/status');
 const { claimTask } = require('../../dist/core/loop/tasks');
 const { until, writeFiles } = require('../support/folders');
 const { dueSteps } = require('../../dist/core/loop/due');

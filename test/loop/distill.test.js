@@ -1,8 +1,8 @@
 const { boardActivity } = require('../../dist/core/loop/activity');
 const { dueSteps } = require('../../dist/core/loop/due');
-const { listMemories } = require('../../dist/core/loop/memories');
-const { pauseBoard, resumeBoard } = require('../../dist/core/loop/pause');
-const { stopCards } = require('../../dist/core/loop/stop');
+const { listMemories } = require('../../dist/core/loop/recall/memories');
+const { pauseBoard, resumeBoard } = require('../../dist/core/loop/control/pause');
+const { stopCards } = require('../../dist/core/loop/control/stop');
 const { readInbox } = require('../../dist/core/records/inbox');
 const { until, writeFiles } = require('../support/folders');
 const { makeProject } = require('../support/project');

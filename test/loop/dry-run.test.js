@@ -1,5 +1,5 @@
 const fs = require('node:fs');
-const { dryRun } = require('../../dist/core/loop/dry-run');
+const { dryRun } = require('../../dist/core/loop/setup/dry-run');
 const { placeHold } = require('../../dist/core/loop/holds');
 const { makeProject } = require('../support/project');
 const { runNode } = require('../support/workflow');

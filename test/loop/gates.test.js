@@ -1,5 +1,5 @@
 const { runStep } = require('../../dist/core/loop/step');
-const { retryTask } = require('../../dist/core/loop/retry');
+const { retryTask } = require('../../dist/core/loop/control/retry');
 const { makeProject } = require('../support/project');
 
 /** Runs one card to rest, and expects it to wait for a person with the target where it was. */

@@ -1,10 +1,10 @@
 const fs = require('node:fs');
 const path = require('node:path');
-const { answerTask } = require('../../dist/core/loop/answer-task');
+const { answerTask } = require('../../dist/core/loop/control/answer-task');
 const { dueSteps } = require('../../dist/core/loop/due');
-const { takeCard } = require('../../dist/core/loop/open-workspace');
-const { releaseTask } = require('../../dist/core/loop/release');
-const { warnOfSilence } = require('../../dist/core/loop/silence');
+const { takeCard } = require('../../dist/core/loop/lifecycle/open-workspace');
+const { releaseTask } = require('../../dist/core/loop/control/release');
+const { warnOfSilence } = require('../../dist/core/loop/trigger/silence');
 const { runStep } = require('../../dist/core/loop/step');
 const { takeSurvey } = require('../../dist/core/loop/survey');
 const { readHandReceipt } = require('../../dist/core/workspace/hand-receipt');

@@ -1,5 +1,5 @@
 const { readCard } = require('../../dist/core/board/card-reader');
-const { approveTask, rejectTask } = require('../../dist/core/loop/approve-task');
+const { approveTask, rejectTask } = require('../../dist/core/loop/control/approve-task');
 const { addIssue } = require('../../dist/core/loop/pull-request/issue');
 const { makeProject } = require('../support/project');
 const { issue } = require('../support/upstream');

@@ -1,10 +1,10 @@
 const fs = require('node:fs');
 const path = require('node:path');
-const { cancelTask } = require('../../dist/core/loop/cancel');
+const { cancelTask } = require('../../dist/core/loop/control/cancel');
 const { dueSteps } = require('../../dist/core/loop/due');
-const { releaseTask } = require('../../dist/core/loop/release');
-const { retryTask } = require('../../dist/core/loop/retry');
-const { stopCards } = require('../../dist/core/loop/stop');
+const { releaseTask } = require('../../dist/core/loop/control/release');
+const { retryTask } = require('../../dist/core/loop/control/retry');
+const { stopCards } = require('../../dist/core/loop/control/stop');
 const { readInbox } = require('../../dist/core/records/inbox');
 const { readStatus } = require('../../dist/core/workspace/status-reader');
 const { addManualAgents, RECEIPT, settle, sh } = require('../support/by-hand');

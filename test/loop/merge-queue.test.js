@@ -13,14 +13,23 @@ async function queued(check = 'true') {
 	await project.drain({ stopAt: ['verify'] });
 	for (const id of IDS) await project.drain({ only: id, stopAt: ['merge', 'check-ahead'] });
 	project.write({ [log.replace(project.home, '..')]: '' });
-	const checked = () => project.read(log).replace(/T-00|\.txt| /g, '').split('\n').filter(Boolean).sort();
+	const checked = () =>
+		project
+			.read(log)
+			.replace(/T-00|\.txt| /g, '')
+			.split('\n')
+			.filter(Boolean)
+			.sort();
 	return { project, checked };
 }
 
 test('cards are checked together, each on top of those ahead, and land in order with no second check', async () => {
 	const { project, checked } = await queued();
 	const due = await dueSteps(project.repo);
-	expect(due.map(({ step, route }) => `${step} ${route}`)).toEqual(['merge merge', ...Array(3).fill('check-ahead merge')]);
+	expect(due.map(({ step, route }) => `${step} ${route}`)).toEqual([
+		'merge merge',
+		...Array(3).fill('check-ahead merge'),
+	]);
 	await project.drain({ stopAt: ['merge'] });
 	expect(project.landed()).toEqual([]);
 	expect(checked()).toEqual(['12', '123', '1234']);

@@ -1,6 +1,6 @@
 const fs = require('node:fs');
 const { copiedSecrets } = require('../../dist/core/config/copied-secrets');
-const { retryTask } = require('../../dist/core/loop/retry');
+const { retryTask } = require('../../dist/core/loop/control/retry');
 const { aimAt } = require('../../dist/core/workspace/command');
 const { readHandReceipt } = require('../../dist/core/workspace/hand-receipt');
 const { tempFolder, until, writeFiles } = require('../support/folders');

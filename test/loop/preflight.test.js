@@ -1,7 +1,7 @@
 const { execFileSync } = require('node:child_process');
 const fs = require('node:fs');
 const path = require('node:path');
-const { runDoctor } = require('../../dist/core/loop/doctor');
+const { runDoctor } = require('../../dist/core/loop/setup/doctor');
 const { recheckHolds } = require('../../dist/core/loop/holds');
 const { tempFolder } = require('../support/folders');
 const { makeProject } = require('../support/project');

@@ -4,7 +4,7 @@ const fs = require('node:fs');
 const path = require('node:path');
 const { withLock } = require('../../dist/core/files/lock');
 const { cardLock } = require('../../dist/core/loop/due');
-const { watchBoard } = require('../../dist/core/loop/watch');
+const { watchBoard } = require('../../dist/core/loop/trigger/watch');
 const { until } = require('../support/folders');
 const { makeProject } = require('../support/project');
 

@@ -1,10 +1,10 @@
 const fs = require('node:fs');
 const { HOST, isKnownDead } = require('../../dist/core/files/host');
 const { readCard } = require('../../dist/core/board/card-reader');
-const { cancelTask } = require('../../dist/core/loop/cancel');
-const { revertTask } = require('../../dist/core/loop/revert');
+const { cancelTask } = require('../../dist/core/loop/control/cancel');
+const { revertTask } = require('../../dist/core/loop/control/revert');
 const { runStep } = require('../../dist/core/loop/step');
-const { supersedeTask } = require('../../dist/core/loop/supersede');
+const { supersedeTask } = require('../../dist/core/loop/control/supersede');
 const { addTask, showTask } = require('../../dist/core/loop/tasks');
 const { until } = require('../support/folders');
 const { makeProject } = require('../support/project');

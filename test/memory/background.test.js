@@ -1,5 +1,5 @@
 const { DEFAULTS } = require('../../dist/core/config/keys');
-const { backgroundFor } = require('../../dist/core/loop/background');
+const { backgroundFor } = require('../../dist/core/loop/recall/background');
 const { planPrompt } = require('../../dist/core/loop/plan/prompt');
 const { addRecords } = require('../../dist/core/memory/store');
 const { writeFiles } = require('../support/folders');

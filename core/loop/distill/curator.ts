@@ -14,7 +14,7 @@ import { maskSecrets } from '../../process/secrets';
 import { quoted } from '../../records/markdown';
 import { runFolder } from '../../records/runs';
 import type { StepOptions } from '../context';
-import { callOnce } from '../one-off-call';
+import { callOnce } from '../turn/one-off-call';
 import { filesUnder } from './files-under';
 import { guardMemory } from './memory-guard';
 import { watchProject } from './project-guard';

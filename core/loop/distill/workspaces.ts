@@ -6,7 +6,7 @@ import { decisionsOf } from '../../workspace/archive-page';
 import type { Turn } from '../../workspace/state';
 import { readState, stateFile } from '../../workspace/store';
 import type { State } from '../context';
-import { landedChanges } from '../land';
+import { landedChanges } from '../gates/land';
 import type { Lead, Source } from './source';
 
 const MOST_FILES = 100;

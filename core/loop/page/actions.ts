@@ -2,11 +2,11 @@ import type { Priority } from '../../board/card';
 import type { Repo } from '../../config/repo';
 import { LoopError } from '../../files/error';
 import { schemaFaults } from '../../records/schema';
-import { answerTask } from '../answer-task';
-import { approveTask, rejectTask } from '../approve-task';
-import { grantPaths } from '../grant';
-import { retryTask } from '../retry';
-import { stopCards } from '../stop';
+import { answerTask } from '../control/answer-task';
+import { approveTask, rejectTask } from '../control/approve-task';
+import { grantPaths } from '../control/grant';
+import { retryTask } from '../control/retry';
+import { stopCards } from '../control/stop';
 import { addTask } from '../tasks';
 
 interface Request {

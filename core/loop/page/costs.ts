@@ -1,8 +1,8 @@
 import type { Repo } from '../../config/repo';
 import { readEvents } from '../../records/events';
 import { localDate } from '../../records/time';
-import { addUsage, type Spent, sumUsage } from '../budget';
-import { usagesIn } from '../report';
+import { usagesIn } from '../reports/report';
+import { addUsage, type Spent, sumUsage } from '../turn/budget';
 
 /** `name` is a card's id or a date. It is empty for the runs that belong to no card. */
 type Row = Spent & { name: string; runs: number };

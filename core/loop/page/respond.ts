@@ -2,7 +2,7 @@ import type { IncomingHttpHeaders } from 'node:http';
 import { allowedRepo, listedFolders } from '../../config/allowed-repos';
 import { explain, LoopError } from '../../files/error';
 import { maskSecrets } from '../../process/secrets';
-import { readLogs } from '../logs';
+import { readLogs } from '../reports/logs';
 import { act } from './actions';
 import { cardDetails } from './details';
 import { pageFile } from './files';

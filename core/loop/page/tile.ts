@@ -1,6 +1,6 @@
 import type { CardSummary } from '../../board/folder';
 import { LOOP } from '../../workspace/state';
-import { isProposed } from '../approve-task';
+import { isProposed } from '../control/approve-task';
 import { ownerOf } from '../facts';
 import type { Schedule } from '../schedule';
 import type { Entry } from '../survey';

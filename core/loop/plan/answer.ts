@@ -1,6 +1,6 @@
 import type { Priority } from '../../board/card';
 import { oneLine } from '../../workspace/words';
-import { asText, asTexts, fieldsOf } from '../answers';
+import { asText, asTexts, fieldsOf } from '../turn/answers';
 import type { Decision, PlannedCard } from './plans';
 
 const text = (description: string) => ({ type: 'string', description });

@@ -7,10 +7,10 @@ import { namesIn } from '../../files/json';
 import { readText } from '../../files/text';
 import { compareIds } from '../../records/ids';
 import { fenced } from '../../records/markdown';
-import { describeAnswer } from '../answers';
-import { backgroundFor } from '../background';
-import { assemble } from '../prompts';
-import { skillText } from '../skills';
+import { backgroundFor } from '../recall/background';
+import { describeAnswer } from '../turn/answers';
+import { assemble } from '../turn/prompts';
+import { skillText } from '../turn/skills';
 import { CARD_SCHEMA, PLAN_SCHEMA } from './answer';
 import { type BacklogCard, lacksOf } from './completion';
 

@@ -7,7 +7,7 @@ import { withLock } from '../../files/lock';
 import { issueId } from '../../records/counter';
 import { logEvent } from '../../records/events';
 import type { StepOptions } from '../context';
-import { callOnce, inScratchCheckout } from '../one-off-call';
+import { callOnce, inScratchCheckout } from '../turn/one-off-call';
 import { type AnsweredCard, PLAN_SCHEMA, readAnswer } from './answer';
 import { knownCards, linkCards, planFaults } from './check';
 import { additionsTo, backlogCards, completionFaults, incompleteCards } from './completion';

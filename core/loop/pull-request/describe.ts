@@ -5,8 +5,8 @@ import { maskSecrets } from '../../process/secrets';
 import { closed, quoted } from '../../records/markdown';
 import { LARGEST_RECEIPT, receiptFile } from '../../workspace/receipt';
 import { bullets } from '../../workspace/words';
-import { landingMessage } from '../commit-message';
 import type { State } from '../context';
+import { landingMessage } from '../gates/commit-message';
 import { issueOf } from './issue-ledger';
 
 /** What it takes to open a card's request. */

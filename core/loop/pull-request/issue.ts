@@ -6,8 +6,8 @@ import { LoopError } from '../../files/error';
 import { withLock } from '../../files/lock';
 import { idKey } from '../../records/ids';
 import { quoted } from '../../records/markdown';
+import { refreshViews } from '../reports/views';
 import { type NewCard, writeNewCard } from '../tasks';
-import { refreshViews } from '../views';
 import { noteIssue, readLedger } from './issue-ledger';
 import { type Issue, readIssue } from './replies';
 

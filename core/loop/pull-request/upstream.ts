@@ -2,7 +2,7 @@ import { branchRef, contains, readRefs } from '../../git/refs';
 import { remoteRef } from '../../git/remote';
 import type { PullRequest } from '../../workspace/state';
 import { type Outcome, type StepContext, update } from '../context';
-import { advanceTarget, recoverLanding } from '../land';
+import { advanceTarget, recoverLanding } from '../gates/land';
 import { fetchTarget } from '../target';
 
 /** Takes a reported merge for a landing only if git shows its commit on the remote's target. */

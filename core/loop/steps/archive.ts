@@ -10,10 +10,10 @@ import { checksFor } from '../../workspace/checks';
 import { forgetOpenState } from '../../workspace/store';
 import { announce, type Outcome, type StepContext, update } from '../context';
 import { markPending } from '../distill/pending';
-import { landedChanges, recoverLanding } from '../land';
-import { retireReplaced } from '../retire';
-import { noteClosed, noteDecisions, refreshViews } from '../views';
-import { closeWorktree } from '../worktree';
+import { landedChanges, recoverLanding } from '../gates/land';
+import { retireReplaced } from '../lifecycle/retire';
+import { closeWorktree } from '../lifecycle/worktree';
+import { noteClosed, noteDecisions, refreshViews } from '../reports/views';
 
 /** Tidies up after a landing. Each act can be repeated, and the card moves to `done/` last. */
 export async function archive(context: StepContext): Promise<Outcome> {

@@ -1,8 +1,8 @@
 import type { Tip } from '../../git/refs';
 import { mergeCommits, scratchCommit } from '../../git/trees';
-import { askForApproval } from '../approval-gate';
-import { buildCandidate, checkCandidate, faultOf, requireHead } from '../candidate';
 import { type Outcome, type StepContext, update } from '../context';
+import { askForApproval } from '../gates/approval-gate';
+import { buildCandidate, checkCandidate, faultOf, requireHead } from '../gates/candidate';
 import { queueKey, targetTreeOf } from '../merge-queue';
 import { schedule } from '../schedule';
 import { readTarget } from '../target';
@@ -33,5 +33,9 @@ export async function checkAhead(context: StepContext): Promise<Outcome> {
 	const failure = report && !passed ? { tree: candidate.tree, report } : undefined;
 	update(context, { checkedAhead: { head: head.commit, keys, passed, failure } });
 	const others = ahead.map((other) => other.card.id).join(', ') || config.target;
-	return { outcome: 'checked-ahead', message: `${card} ${passed ? 'passes' : 'fails'} on top of ${others}.`, details: { passed } };
+	return {
+		outcome: 'checked-ahead',
+		message: `${card} ${passed ? 'passes' : 'fails'} on top of ${others}.`,
+		details: { passed },
+	};
 }

@@ -2,16 +2,16 @@ import { moveToDone } from '../../board/moves';
 import { lockPath } from '../../config/repo';
 import { withLock } from '../../files/lock';
 import { LOOP } from '../../workspace/state';
-import { findLanding } from '../commit-message';
 import { contextFor, type Outcome, type StepOptions } from '../context';
 import { ownerOf } from '../facts';
-import { holdIfRed } from '../health';
-import { takeCard } from '../open-workspace';
-import { holdIfDoomed } from '../preflight';
+import { findLanding } from '../gates/commit-message';
+import { holdIfRed } from '../gates/health';
+import { takeCard } from '../lifecycle/open-workspace';
+import { ensureWorktree, provision } from '../lifecycle/worktree';
 import { schedule } from '../schedule';
+import { holdIfDoomed } from '../setup/preflight';
 import { type Entry, findEntry, type Survey, takeSurvey } from '../survey';
 import { aim, ensureTarget, fetchTarget, readTarget } from '../target';
-import { ensureWorktree, provision } from '../worktree';
 
 /** Takes a card and opens its workspace. For a hand worker's card it only notes what was claimed. */
 export async function claim(

@@ -1,7 +1,7 @@
 import type { Trouble } from '../../workspace/state';
-import { describeSpent } from '../budget';
 import { announce, type Outcome, type State, type StepContext, update } from '../context';
 import { isOutOfRounds } from '../facts';
+import { describeSpent } from '../turn/budget';
 
 function troubleOf(state: State): Trouble {
 	const { trouble, failedRounds, rework, spent } = state;

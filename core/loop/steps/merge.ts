@@ -7,7 +7,8 @@ import { commitTree } from '../../git/trees';
 import { vetMessage } from '../../git/work';
 import { inCleanCheckout } from '../../workspace/checks';
 import { hookLimits, throwIfStopped } from '../../workspace/command';
-import { askForApproval } from '../approval-gate';
+import { type Outcome, type StepContext, update } from '../context';
+import { askForApproval } from '../gates/approval-gate';
 import {
 	buildCandidate,
 	checkCandidate,
@@ -15,15 +16,14 @@ import {
 	faultOf,
 	NOTHING_TO_MERGE,
 	requireHead,
-} from '../candidate';
-import { MOST_MISHAPS } from '../call';
-import { landingMessage } from '../commit-message';
-import { type Outcome, type StepContext, update } from '../context';
-import { blameTarget } from '../health';
-import { advanceTarget, land, recoverLanding } from '../land';
+} from '../gates/candidate';
+import { landingMessage } from '../gates/commit-message';
+import { blameTarget } from '../gates/health';
+import { advanceTarget, land, recoverLanding } from '../gates/land';
+import { giveUp, sendBack } from '../gates/rework';
 import { pushForRequest } from '../pull-request/push';
-import { giveUp, sendBack } from '../rework';
 import { fetchTarget, readTarget, type Target } from '../target';
+import { MOST_MISHAPS } from '../turn/call';
 import { filesInTheWay } from '../waiting';
 
 /** A target that keeps moving is a busy team, not a fault, so it gets more tries than a mishap. */

@@ -1,7 +1,7 @@
 import { successorOf } from '../../board/retired';
-import { closeWorkspace } from '../close-workspace';
 import type { Outcome, StepContext } from '../context';
-import { retireAsSuperseded } from '../retire';
+import { closeWorkspace } from '../lifecycle/close-workspace';
+import { retireAsSuperseded } from '../lifecycle/retire';
 
 /** Takes a claimed card off the board, since a card that someone wrote says that it replaces it. */
 export async function retire({ repo, state, entry, survey, card }: StepContext): Promise<Outcome> {

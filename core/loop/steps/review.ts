@@ -8,16 +8,16 @@ import { makeCheckout, passingCheckout, removeCheckout } from '../../workspace/c
 import { type Asked, type Call, isByHand } from '../../workspace/state';
 import { verdictOf } from '../../workspace/status-words';
 import { bullets } from '../../workspace/words';
-import { asText, readVerdict, REVIEW_SCHEMA, type Verdict } from '../answers';
-import { holdIfDayIsSpent } from '../budget';
-import { afterFailure, awaitCall, beginCall } from '../call';
-import { requireHead } from '../candidate';
-import { agentFor } from '../casting';
 import { type Outcome, type StepContext, update } from '../context';
-import { askManualAgent, stillWaiting, takeRow } from '../manual-agent';
-import { reviewPrompt } from '../prompts';
-import { giveUp, sendBack } from '../rework';
-import { ensureWorktree, workArea } from '../worktree';
+import { requireHead } from '../gates/candidate';
+import { giveUp, sendBack } from '../gates/rework';
+import { ensureWorktree, workArea } from '../lifecycle/worktree';
+import { asText, readVerdict, REVIEW_SCHEMA, type Verdict } from '../turn/answers';
+import { holdIfDayIsSpent } from '../turn/budget';
+import { afterFailure, awaitCall, beginCall } from '../turn/call';
+import { agentFor } from '../turn/casting';
+import { askManualAgent, stillWaiting, takeRow } from '../turn/manual-agent';
+import { reviewPrompt } from '../turn/prompts';
 
 /** A hand worker's worktree is theirs, so their branch is read in a checkout of ours. */
 export function readingArea({ repo, state, config }: StepContext): WorkArea {

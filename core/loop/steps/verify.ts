@@ -13,6 +13,7 @@ import { checksFor, recordPass, tryChecks } from '../../workspace/checks';
 import { filesWithMarkers, holdsOnlyTests, weakenedTests } from '../../workspace/inspection';
 import { type Evidence, writeReceipt } from '../../workspace/receipt';
 import { isByHand, type Trouble } from '../../workspace/state';
+import { type Outcome, type StepContext, update } from '../context';
 import {
 	buildCandidate,
 	type Candidate,
@@ -22,13 +23,12 @@ import {
 	missingProgram,
 	NOTHING_TO_MERGE,
 	requireHead,
-} from '../candidate';
-import { type Outcome, type StepContext, update } from '../context';
-import { acceptReceipt } from '../hand-in';
-import { blameTarget } from '../health';
-import { giveUp, sendBack } from '../rework';
+} from '../gates/candidate';
+import { blameTarget } from '../gates/health';
+import { giveUp, sendBack } from '../gates/rework';
+import { acceptReceipt } from '../lifecycle/hand-in';
+import { workArea } from '../lifecycle/worktree';
 import { readTarget } from '../target';
-import { workArea } from '../worktree';
 
 /** A manual reviewer's empty commit may come after its row. The files are the same, so the pass still holds. */
 async function carryPassForward(context: StepContext): Promise<Outcome | undefined> {
