@@ -8,7 +8,7 @@ import { type Repo, requireBoard } from '../config/repo';
 import { LoopError } from '../files/error';
 import { tryGit } from '../git/git';
 import { branchRef, contains, readRefs, type Tip } from '../git/refs';
-import { idKey } from '../records/ids';
+import { compareIds, idKey } from '../records/ids';
 import { readOpenStates } from '../workspace/store';
 import type { State } from './context';
 import { type Hold, isInForce, readHolds } from './holds';
@@ -96,7 +96,7 @@ export async function takeSurvey(repo: Repo): Promise<Survey> {
 	const config = loadConfig(repo);
 	await requireConfig(repo, config);
 	const board = await readBoard(repo);
-	const states = readOpenStates<State>(repo);
+	const states = readOpenStates<State>(repo).sort((a, b) => compareIds(a.card.id, b.card.id));
 	const sorted = sortOut(board, states);
 	const allHolds = readHolds(repo);
 	const refs = states.flatMap((state) => [branchRef(state.branch), ...targetRefs(state.config)]);

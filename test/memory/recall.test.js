@@ -28,7 +28,7 @@ test.each([
 	['ＩＮＶＯＩＣＥ', [TEXTS[3]]],
 	['slug', ['# Slugs']],
 	['postgres', ['We chose Postgres']],
-	['kafka', ['Move to Kafka?']],
+	['kafka', ['Move to Kafka?\nopen']],
 	['what is the zebra', []],
 	['地铁线路', []],
 	['constructor __proto__', []],
