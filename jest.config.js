@@ -8,6 +8,7 @@ const tier = (displayName, options) => ({
 
 module.exports = {
 	testTimeout: 120_000,
+	testSequencer: '<rootDir>/test/support/sequencer.js',
 	projects: [
 		tier('quick', { testPathIgnorePatterns: ['<rootDir>/test/real/'] }),
 		tier('real', { testMatch: ['<rootDir>/test/real/**/*.test.js'] }),

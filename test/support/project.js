@@ -10,7 +10,8 @@ const { readEvents } = require('../../dist/core/records/events');
 const { tempFolder, writeFiles } = require('./folders');
 
 // Node reads these certificates at each of the thousands of starts in a test run, and no agent here uses the network.
-delete process.env.NODE_EXTRA_CA_CERTS;
+// Under Jest this is the test's own copy of the environment, so downloads elsewhere keep them.
+if (globalThis.afterAll) delete process.env.NODE_EXTRA_CA_CERTS;
 
 const CLI = path.join(__dirname, '../../dist/cli/main.js');
 

@@ -37,7 +37,7 @@ function requireAsked({ card, state, head }: Entry, { commit }: Decision): State
 	const asked = state.waiting.commit;
 	if (asked === head?.commit && asked.startsWith(commit ?? '')) return state;
 	if (asked === head?.commit) {
-		const message = `${card.id} waits with the commit ${asked.slice(0, 12)}, not ${commit}`;
+		const message = `The branch of ${card.id} has changed since you were asked, or the commit is mistyped: it waits with ${asked.slice(0, 12)}`;
 		throw new LoopError('approval-lapsed', message, 'Look at that commit, and decide on it.');
 	}
 	const advice = 'It is verified and reviewed again, and then you are asked anew.';

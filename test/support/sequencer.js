@@ -1,0 +1,13 @@
+const path = require('node:path');
+const { default: Sequencer } = require('@jest/test-sequencer');
+
+const LONGEST = ['sigkill', 'crash-early', 'crash-late', 'queue'];
+
+const rank = (test) => (LONGEST.includes(path.basename(test.path, '.test.js')) ? 0 : 1);
+
+/** Jest starts the largest files first, which would leave one worker alone at the end with a small file that runs for minutes. */
+module.exports = class extends Sequencer {
+	sort(tests) {
+		return super.sort(tests).toSorted((a, b) => rank(a) - rank(b));
+	}
+};
