@@ -8,6 +8,8 @@ const tier = (displayName, options) => ({
 
 module.exports = {
 	testTimeout: 120_000,
+	// A worker grows with each file, and starting git from a large process takes several times as long.
+	workerIdleMemoryLimit: '150MB',
 	testSequencer: '<rootDir>/test/support/sequencer.js',
 	projects: [
 		tier('quick', { testPathIgnorePatterns: ['<rootDir>/test/real/'] }),

@@ -1,3 +1,4 @@
+const { HOST, isKnownDead } = require('../../dist/core/files/host');
 const { once } = require('node:events');
 const fs = require('node:fs');
 const http = require('node:http');
@@ -91,7 +92,7 @@ async function implementer({ card, nth, write, waitFor }) {
 
 		await press('Stop');
 		await sheet().getByText('It was stopped by a person.').waitFor();
-		expect(() => process.kill(pid, 0)).toThrow();
+		expect(isKnownDead(HOST, pid)).toBe(true);
 		expect(complaints).toEqual([]);
 	});
 
@@ -135,7 +136,7 @@ async function implementer({ card, nth, write, waitFor }) {
 	test("the node's panel shows no fault, and its workflow has never run", async () => {
 		await page.goto(`/workflow/${shipped.id}`);
 		await page.locator('[data-node-name="Serve the board"] img').first().dispatchEvent('dblclick');
-		await page.getByText('Webhook URLs').click();
+		await page.getByText('Webhook URLs', { exact: true }).click();
 		await page.getByText('Production URL', { exact: true }).click();
 		await page.getByText(address).waitFor();
 		expect(await page.locator('[data-test-id=node-issues], [data-test-id=parameter-issues]').count()).toBe(0);

@@ -35,7 +35,7 @@ const ACTIONS: Record<string, (repo: Repo, request: Request) => Promise<object>>
 	reject: (repo, request) => rejectTask(repo, request.card, decision(request)),
 	answer: (repo, { card, note = '' }) => answerTask(repo, card, note),
 	grant: (repo, { card, paths }) => grantPaths(repo, card, paths),
-	retry: (repo, { card }) => retryTask(repo, card),
+	retry: (repo, { card, note }) => (note?.trim() ? answerTask(repo, card, note) : retryTask(repo, card)),
 	stop: (repo, { card }) => stopCards(repo, card),
 };
 

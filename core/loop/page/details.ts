@@ -16,7 +16,7 @@ import { type Entry, findEntry, requireEntry, takeSurvey } from '../survey';
 import { showTask } from '../tasks';
 import { doneTile, openTile, type Tile } from './tile';
 
-/** `note` says why the text is cut short or missing. */
+/** `note` says what of the text is left out. */
 interface Excerpt {
 	text: string;
 	note?: string;
@@ -37,9 +37,15 @@ const LONGEST_TEXT = 200_000;
 /** One part that cannot be read must not hide the others, nor the buttons. */
 async function excerpt(read: () => string | Promise<string>): Promise<Excerpt> {
 	try {
-		const text = maskSecrets(await read());
-		if (text.length <= LONGEST_TEXT) return { text };
-		const note = 'This is only the start. Read the rest in the repository.';
+		const whole = await read();
+		const text = maskSecrets(whole);
+		// Whoever approves must know of anything that they are not shown.
+		const gaps = [
+			text.length > LONGEST_TEXT && 'This is only the start.',
+			text !== whole && 'Parts that look like secrets are masked.',
+			/^Binary files /m.test(text) && 'Changes to binary files are not shown.',
+		].filter(Boolean);
+		const note = gaps.length > 0 ? `${gaps.join(' ')} Read the rest in the repository.` : undefined;
 		return { text: text.slice(0, LONGEST_TEXT), note };
 	} catch (error) {
 		return { text: '', note: explain(error).sentence };

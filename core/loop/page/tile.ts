@@ -1,4 +1,5 @@
 import type { CardSummary } from '../../board/folder';
+import { digest } from '../../files/digest';
 import { LOOP } from '../../workspace/state';
 import { isProposed } from '../control/approve-task';
 import { ownerOf } from '../facts';
@@ -59,6 +60,6 @@ export function openTile(entry: Entry, { due, whyNot }: Schedule): Tile {
 		step: due.get(entry),
 		worker: owner === LOOP ? state?.call?.agent : owner,
 		need,
-		revision: state && `${state.revision} ${head?.commit}`,
+		revision: state ? `${state.revision} ${head?.commit}` : card.isProposed && digest(card),
 	};
 }
