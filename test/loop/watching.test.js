@@ -53,7 +53,7 @@ test("logs gives a card's latest run, a named run, or the event log", async () =
 	});
 	expect((await project.cli('logs')).stdout).toContain('T-001 is done');
 	expect((await project.cli('logs', '../x', '--json')).json.error.code).toBe('no-run');
-	expect((await project.cli('logs', '-n', 'many')).code).toBe(1);
+	expect((await project.cli('logs', '-n', 'many')).code).toBe(2);
 });
 
 test('the report tells what landed, what waits and what it cost, counting each run once', async () => {

@@ -20,7 +20,10 @@ function remains(project) {
 		landed: project.landed(),
 		changed: project.git('diff', '--name-status', project.start, 'main'),
 		calls: project.steps(),
-		rows: project.read('ai-orch/workspaces/ws001/STATUS.md').match(/^\| \d .*|^completed/gm),
+		// A death just after an id is issued skips that id, so the one workspace may have another name.
+		rows: project
+			.list('ai-orch/workspaces')
+			.map((id) => project.read(`ai-orch/workspaces/${id}/STATUS.md`).match(/^\| \d .*|^completed/gm)),
 		cards: ['backlog', 'in-progress', 'done'].map((place) => project.list(`ai-orch/tasks/${place}`)),
 		pages: project.list('ai-orch/archive').length,
 		board: /\| T-001 \|.*\| done \|/.test(project.read('ai-orch/BOARD.md')),
