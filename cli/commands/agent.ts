@@ -5,7 +5,8 @@ import {
 	recordHeartbeat,
 	registerAgent,
 } from '../../core/agents/registration';
-import type { Problem, Registered } from '../../core/agents/registry';
+import type { Registered } from '../../core/agents/registry';
+import type { Problem } from '../../core/files/error';
 import { discoverAgents, MOST_AGENTS } from '../../core/loop/invoke/discover';
 import { INVOKE_SECONDS, invokeAgent, type Invoked, retryInvocation } from '../../core/loop/invoke/invoke';
 import { listRuns, MOST_RUNS, showRun } from '../../core/loop/invoke/invoke-runs';

@@ -55,7 +55,7 @@ export interface CardFlags {
 	effort?: string;
 }
 
-export function withCardFlags(command: Command): Command {
+function withCardFlags(command: Command): Command {
 	return command
 		.option('--goal <text>', 'what the card is to achieve')
 		.option('--design <text>', 'how, as far as that is settled')

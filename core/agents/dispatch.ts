@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import type { Repo } from '../config/repo';
 import { ifPresent, LoopError } from '../files/error';
 import { writeJson } from '../files/json';
-import { writeAtomic } from '../files/write';
+import { DISPENSABLE, writeAtomic } from '../files/write';
 import { isJobStarted, type Job } from '../process/job';
 import { maskSecrets, secretsIn } from '../process/secrets';
 import { awaitJob } from '../process/wait';
@@ -20,7 +20,7 @@ export function hasStarted(repo: Repo, runId: string): boolean {
 }
 
 /** Starts an agent that works on even if this process dies. Does nothing if the run has started. */
-export function startAgent(repo: Repo, runId: string, request: AgentRequest): void {
+export async function startAgent(repo: Repo, runId: string, request: AgentRequest): Promise<void> {
 	if (hasStarted(repo, runId)) return;
 	const { agent, step, card, cwd, prompt, timeoutSeconds, idleSeconds, resume } = request;
 	const adapter = adapterFor(agent.adapter);
@@ -42,8 +42,8 @@ export function startAgent(repo: Repo, runId: string, request: AgentRequest): vo
 		events: adapter.events,
 		trial: trial && { argv: [...commandOf(agent), ...trial.args], fault: trial.fault },
 	};
-	writeJson(schemaFile, strictSchema(request.schema));
-	writeAtomic(join(folder, 'prompt.md'), maskSecrets(prompt, secretsIn(job.env)));
+	writeJson(schemaFile, strictSchema(request.schema), DISPENSABLE);
+	writeAtomic(join(folder, 'prompt.md'), maskSecrets(prompt, secretsIn(job.env)), DISPENSABLE);
 	const dispatched: Dispatched = {
 		agent: agent.id,
 		adapter: agent.adapter,
@@ -52,7 +52,7 @@ export function startAgent(repo: Repo, runId: string, request: AgentRequest): vo
 		idleSeconds,
 		resume,
 	};
-	startRun(repo, { id: runId, kind: 'agent', card, step, ...dispatched }, job, prompt);
+	await startRun(repo, { id: runId, kind: 'agent', card, step, ...dispatched }, job, prompt);
 }
 
 /** Waits for a run's outcome, and leaves the run open for a caller that has more to do before it is done. */

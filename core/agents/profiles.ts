@@ -1,7 +1,7 @@
 import type { Repo } from '../config/repo';
-import { LoopError } from '../files/error';
+import { LoopError, type Problem } from '../files/error';
 import { BUILT_IN, type Fields, readAgentFiles } from './agent-files';
-import { type Problem, readRegistry, statusOf } from './registry';
+import { readRegistry, statusOf } from './registry';
 
 /** What all the sources together say of one agent. */
 export interface Profile {

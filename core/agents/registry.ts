@@ -1,7 +1,7 @@
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import type { Repo } from '../config/repo';
-import { explain, LoopError } from '../files/error';
+import { explain, LoopError, type Problem } from '../files/error';
 import { namesIn, readJson } from '../files/json';
 import { packageFile } from '../files/package';
 import { readText } from '../files/text';
@@ -23,11 +23,6 @@ export interface Registered {
 	owned_files?: string[];
 	capabilities?: unknown;
 	external?: Record<string, unknown>;
-}
-
-export interface Problem {
-	file: string;
-	reason: string;
 }
 
 export const LARGEST_REGISTRY = 32 * 1024 * 1024;

@@ -1,14 +1,10 @@
 import { basename } from 'node:path';
 import type { Repo } from '../config/repo';
+import type { Problem } from '../files/error';
 import { idKey } from '../records/ids';
 import { doneIndex } from './done-index';
 import { type CardFile, type CardSummary, type ReadCard, readCardFile, readFolder } from './folder';
 import { readRetired, type Retired } from './retired';
-
-export interface Problem {
-	file: string;
-	reason: string;
-}
 
 /** Finished cards are known by their file names; they are opened only where the names do not do. */
 export interface Board {

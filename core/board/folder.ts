@@ -6,7 +6,7 @@ import { explain } from '../files/error';
 import { namesIn } from '../files/json';
 import { packageVersion } from '../files/package';
 import { isSettled } from '../files/settled';
-import { writeAtomic } from '../files/write';
+import { DISPENSABLE, writeAtomic } from '../files/write';
 import type { CardContent } from './card';
 import { parseCardName } from './card-name';
 import { readCard } from './card-reader';
@@ -106,7 +106,7 @@ function loadCache(file: string): Cache {
 
 function saveCache(file: string, cache: Cache): void {
 	try {
-		writeAtomic(file, JSON.stringify({ version: packageVersion(), cards: [...cache] }));
+		writeAtomic(file, JSON.stringify({ version: packageVersion(), cards: [...cache] }), DISPENSABLE);
 	} catch {
 		// Listing works without it, also in a read-only folder.
 	}

@@ -2,12 +2,8 @@ import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import type { Repo } from '../config/repo';
 import { LoopError } from '../files/error';
-import { namesIn, readJson } from '../files/json';
 import { moveFile } from '../files/write';
-import { issueId } from '../records/counter';
-import { readEvents } from '../records/events';
 import { idKey, idName } from '../records/ids';
-import { type Board, idOf } from './board';
 import type { CardFile, Place } from './folder';
 
 function move(repo: Repo, entry: CardFile, place: Place, name: string): string | undefined {
@@ -32,31 +28,4 @@ export function moveToBacklog(repo: Repo, entry: CardFile): string | undefined {
 export function moveToDone(repo: Repo, entry: CardFile, id: string): string | undefined {
 	const stem = entry.nameId && idKey(entry.nameId) === idKey(id) ? entry.stem : idName(id);
 	return move(repo, entry, 'done', `${stem}.md`);
-}
-
-/** Cards whose files may be gone. The counter can be lost, and knows nothing of cards written by hand. */
-function idsOnRecord(repo: Repo): string[] {
-	const inWorkspace = (name: string) => {
-		try {
-			return readJson<{ card?: { id?: string } }>(join(repo.workspaces, name, 'state.json'))?.card?.id;
-		} catch {
-			return undefined;
-		}
-	};
-	const ids = [
-		...readEvents(repo).events.map(({ card }) => card),
-		...namesIn(repo.workspaces).map(inWorkspace),
-	];
-	return ids.filter((id) => typeof id === 'string');
-}
-
-/** An id that no card has ever had. The caller holds the repository lock. */
-export function newCardId(repo: Repo, board: Board): string {
-	const retired = [...namesIn(repo.decisions), ...namesIn(repo.results), ...board.retired.keys()];
-	return issueId(repo, 'T-', [
-		...board.open.map(idOf),
-		...board.done.keys(),
-		...retired,
-		...idsOnRecord(repo),
-	]);
 }

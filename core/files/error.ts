@@ -80,3 +80,9 @@ export function ifPresent<T>(operation: () => T): T | undefined {
 		throw explain(error);
 	}
 }
+
+/** A file that a list sets aside, so that the rest still works. */
+export interface Problem {
+	file: string;
+	reason: string;
+}

@@ -1,7 +1,7 @@
 import { readdirSync, readFileSync } from 'node:fs';
 import { requireNoWayOut } from './bounds';
 import { ifPresent, LoopError } from './error';
-import { writeAtomic } from './write';
+import { type Durability, writeAtomic } from './write';
 
 /** Reads a JSON file that the product wrote. Gives undefined if there is none. */
 export function readJson<T>(file: string): T | undefined {
@@ -19,8 +19,8 @@ export function readJson<T>(file: string): T | undefined {
 	}
 }
 
-export function writeJson(file: string, value: unknown): void {
-	writeAtomic(file, `${JSON.stringify(value, null, '\t')}\n`);
+export function writeJson(file: string, value: unknown, durability?: Durability): void {
+	writeAtomic(file, `${JSON.stringify(value, null, '\t')}\n`, durability);
 }
 
 /** The names in a folder, without hidden ones. A missing folder is an empty one. */

@@ -1,8 +1,8 @@
 import { AsyncLocalStorage } from 'node:async_hooks';
 import { randomUUID } from 'node:crypto';
+import { EventEmitter } from 'node:events';
 import fs from 'node:fs';
 import { basename, dirname, join } from 'node:path';
-import { setTimeout as sleep } from 'node:timers/promises';
 import { explain, ifPresent, LoopError, systemCode } from './error';
 import { HOST, isKnownDead } from './host';
 
@@ -14,6 +14,8 @@ const RENEW_MS = 3_000;
 const WAIT_MS = 120_000;
 
 const heldTokens = new AsyncLocalStorage<string[]>();
+/** Wakes this process's waiters at once. Those of other processes must look. */
+const releases = new EventEmitter().setMaxListeners(0);
 
 function isLive(token: string): boolean {
 	const [host, pid] = basename(token).split('.');
@@ -58,6 +60,7 @@ async function hold<T>(token: string, work: () => Promise<T> | T): Promise<T> {
 		discard(token);
 		// Fails, as it should, if the next holder is already in.
 		fs.rmdir(dirname(token), () => {});
+		releases.emit(dirname(token));
 	}
 }
 
@@ -76,6 +79,18 @@ export async function withLockIfFree<T>(lock: string, work: () => Promise<T> | T
 	return token === undefined ? undefined : await hold(token, work);
 }
 
+function releasedOrLater(lock: string): Promise<void> {
+	return new Promise((resolve) => {
+		const wake = () => {
+			clearTimeout(timer);
+			releases.off(lock, wake);
+			resolve();
+		};
+		const timer = setTimeout(wake, 10 + Math.random() * 30);
+		releases.on(lock, wake);
+	});
+}
+
 /** Waits for the lock. Work that already holds it goes straight in. */
 export async function withLock<T>(lock: string, work: () => Promise<T> | T, waitMs = WAIT_MS): Promise<T> {
 	if (heldTokens.getStore()?.some((token) => dirname(token) === lock)) return await work();
@@ -86,7 +101,7 @@ export async function withLock<T>(lock: string, work: () => Promise<T> | T, wait
 		if (Date.now() > deadline) {
 			throw new LoopError('busy', `Another process still holds ${lock}`, 'Try again when it has finished.');
 		}
-		await sleep(5 + Math.random() * 20);
+		await releasedOrLater(lock);
 	}
 }
 

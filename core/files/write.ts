@@ -7,10 +7,19 @@ import { fence } from './lock';
 
 type Content = string | Buffer;
 
+export interface Durability {
+	flush: boolean;
+}
+
+/** For a cache or a copy, which a power cut may take: waiting for the disk is most of what a write costs. */
+export const DISPENSABLE: Durability = { flush: false };
+const DURABLE: Durability = { flush: true };
+
 function stageAndPublish(
 	file: string,
 	content: Content,
 	publish: (staged: string) => void,
+	durability = DURABLE,
 	isBeside = false,
 ): void {
 	const folder = dirname(file);
@@ -22,24 +31,25 @@ function stageAndPublish(
 		const stage = !isBeside && token && fs.statSync(token).dev === fs.statSync(folder).dev ? token : folder;
 		staged = join(stage, `.${basename(file).slice(0, 40)}.${randomUUID()}.tmp`);
 		const mode = fs.statSync(file, { throwIfNoEntry: false })?.mode;
-		fs.writeFileSync(staged, content, { flush: true });
+		fs.writeFileSync(staged, content, durability);
 		if (mode !== undefined) fs.chmodSync(staged, mode);
 		publish(staged);
 	} catch (error) {
 		fence();
 		// Two mounts of one file system, as Docker makes them, show the same device.
-		if (systemCode(error) === 'EXDEV' && !isBeside) return stageAndPublish(file, content, publish, true);
+		if (systemCode(error) === 'EXDEV' && !isBeside)
+			return stageAndPublish(file, content, publish, durability, true);
 		throw explain(error, file);
 	} finally {
-		if (staged) fs.rmSync(staged, { force: true });
+		if (staged && fs.existsSync(staged)) fs.rmSync(staged, { force: true });
 	}
 }
 
 /** Replaces a file whole or not at all. Under a lock, it writes only while the lock is still ours. */
-export function writeAtomic(file: string, content: Content): void {
+export function writeAtomic(file: string, content: Content, durability?: Durability): void {
 	requireNoWayOut(file);
-	const real = ifPresent(() => fs.realpathSync(file)) ?? file;
-	stageAndPublish(real, content, (staged) => fs.renameSync(staged, real));
+	const real = ifPresent(() => fs.realpathSync.native(file)) ?? file;
+	stageAndPublish(real, content, (staged) => fs.renameSync(staged, real), durability);
 }
 
 /** Like writeAtomic, but leaves an existing file alone. Tells whether it wrote. */

@@ -1,5 +1,6 @@
+import { Recent } from '../files/recent';
 import { git, tryGit } from './git';
-import { knownTips, rememberTips } from './loose-refs';
+import { knownHead, knownTips, lastingName, rememberTip } from './ref-files';
 
 export interface Tip {
 	commit: string;
@@ -15,7 +16,7 @@ export async function readRefs(cwd: string, refs: string[]): Promise<Map<string,
 	const listing = await git(cwd, ['for-each-ref', '--format=%(refname) %(objectname) %(tree)', ...refs]);
 	const rows = listing ? listing.split('\n').map((line) => line.split(' ')) : [];
 	const tips = new Map(rows.map(([ref, commit, tree]) => [ref, { commit, tree }]));
-	rememberTips(tips.values());
+	tips.forEach(rememberTip);
 	return tips;
 }
 
@@ -24,8 +25,10 @@ export async function branchTip(cwd: string, branch: string): Promise<Tip | unde
 }
 
 export async function tipOf(cwd: string, revision: string): Promise<Tip> {
+	const known = revision === 'HEAD' ? knownHead(cwd) : undefined;
+	if (known) return known;
 	const [commit, tree] = (await git(cwd, ['rev-parse', revision, `${revision}^{tree}`])).split('\n');
-	rememberTips([{ commit, tree }]);
+	rememberTip({ commit, tree });
 	return { commit, tree };
 }
 
@@ -35,9 +38,16 @@ export async function currentBranch(cwd: string): Promise<string | undefined> {
 	return code === 0 ? stdout.trim().slice(branchRef('').length) : undefined;
 }
 
+const ancestries = new Recent<boolean>(1000);
+
 export async function contains(cwd: string, descendant: string, ancestor: string): Promise<boolean> {
 	if (descendant === ancestor) return true;
-	return (await tryGit(cwd, ['merge-base', '--is-ancestor', ancestor, descendant])).code === 0;
+	const key = `${cwd} ${descendant} ${ancestor}`;
+	if (ancestries.get(key)) return true;
+	const { code } = await tryGit(cwd, ['merge-base', '--is-ancestor', ancestor, descendant]);
+	// Only a yes is final, since a shallow clone may yet be deepened.
+	if (code === 0 && lastingName(descendant) && lastingName(ancestor)) ancestries.set(key, true);
+	return code === 0;
 }
 
 /** Fails if the branch exists. Unlike `git branch`, it never writes the shared config. */

@@ -1,5 +1,7 @@
 import { explain, LoopError } from '../files/error';
+import { Recent } from '../files/recent';
 import { git, gitFailure, gitFields, gitOnPaths, gitSetting, tryGit } from './git';
+import { lastingName, rememberTip } from './ref-files';
 import { withScratchFile } from './scratch';
 
 export interface Change {
@@ -12,8 +14,19 @@ export interface Change {
 const GITLINK = '160000';
 const KINDS: Record<string, Change['kind']> = { A: 'added', D: 'deleted' };
 
+const knownChanges = new Recent<Change[]>(100);
+const MOST_REMEMBERED = 1000;
+
 /** Every path that differs, with both ends of a rename, modes, symlinks and submodules. */
 export async function changesBetween(cwd: string, from: string, to: string): Promise<Change[]> {
+	const names = [from, to].map(lastingName);
+	const key = [cwd, ...names].join(' ');
+	const changes = knownChanges.get(key) ?? (await readChanges(cwd, from, to));
+	if (names.every(Boolean) && changes.length <= MOST_REMEMBERED) knownChanges.set(key, changes);
+	return [...changes];
+}
+
+async function readChanges(cwd: string, from: string, to: string): Promise<Change[]> {
 	const exact = ['-r', '-z', '--no-renames', '--ignore-submodules=none', '--raw'];
 	const fields = await gitFields(cwd, ['diff-tree', ...exact, from, to]);
 	return fields.flatMap((status, at) =>
@@ -86,9 +99,10 @@ export async function commitTree(
 	message: string,
 ): Promise<string> {
 	const sign = (await gitSetting(cwd, 'commit.gpgSign', 'bool')) === 'true' ? ['-S'] : [];
-	return await git(cwd, ['commit-tree', ...sign, ...parents.flatMap((parent) => ['-p', parent]), tree], {
-		input: message,
-	});
+	const lineage = parents.flatMap((parent) => ['-p', parent]);
+	const commit = await git(cwd, ['commit-tree', ...sign, ...lineage, tree], { input: message });
+	rememberTip({ commit, tree });
+	return commit;
 }
 
 /** A commit that exists only to be checked out or merged, and so needs no signature and no identity. */

@@ -18,6 +18,9 @@ export interface DueStep {
 /** Held for as long as a step runs, and by a person's command while it changes the card. */
 export const cardLock = (repo: Repo, id: string): string => lockPath(repo, `card-${idKey(id)}`);
 
+/** How long such a command waits: the step that asked for a person may still be writing the views. */
+export const STEP_END_MS = 10_000;
+
 export function describeDue(repo: Repo, { card, state }: Entry, step: Step): DueStep {
 	return {
 		repo: repo.root,

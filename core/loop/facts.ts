@@ -23,7 +23,7 @@ export function isOutOfBudget({ spent, hasOverrun }: State, config: Config): boo
 	);
 }
 
-export function arbiterOf({ arbiter }: Config): string | undefined {
+function arbiterOf({ arbiter }: Config): string | undefined {
 	return arbiter === 'none' ? undefined : arbiter;
 }
 

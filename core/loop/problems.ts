@@ -1,4 +1,4 @@
-import type { Problem } from '../board/board';
+import type { Problem } from '../files/error';
 import { statusFile } from '../workspace/status-writer';
 import type { Survey } from './survey';
 

@@ -1,11 +1,11 @@
 import { existsSync } from 'node:fs';
-import { type Board, findDuplicates, idOf, type Problem, readBoard } from '../board/board';
+import { type Board, findDuplicates, idOf, readBoard } from '../board/board';
 import { type Dependencies, dependenciesOn } from '../board/dependencies';
 import { type CardFile, type CardSummary, type ReadCard, summarize } from '../board/folder';
 import { loadConfig } from '../config/config';
 import type { Config } from '../config/keys';
 import { type Repo, requireBoard } from '../config/repo';
-import { LoopError } from '../files/error';
+import { LoopError, type Problem } from '../files/error';
 import { tryGit } from '../git/git';
 import { branchRef, contains, readRefs, type Tip } from '../git/refs';
 import { compareIds, idKey } from '../records/ids';

@@ -1,14 +1,14 @@
 import { existsSync, statSync } from 'node:fs';
 import { basename, dirname, join } from 'node:path';
-import { idOf, type Problem, readBoard } from '../board/board';
+import { idOf, readBoard } from '../board/board';
 import type { CardDraft, Priority } from '../board/card';
+import { newCardId } from '../board/card-ids';
 import { readCard } from '../board/card-reader';
 import { renderCard } from '../board/card-writer';
 import { type CardSummary, type Place, readFolder, summarize } from '../board/folder';
-import { newCardId } from '../board/moves';
 import { loadConfig } from '../config/config';
 import { lockPath, type Repo, requireBoard } from '../config/repo';
-import { LoopError } from '../files/error';
+import { LoopError, type Problem } from '../files/error';
 import { withLock } from '../files/lock';
 import { writeOnce } from '../files/write';
 import { logEvent } from '../records/events';

@@ -2,11 +2,11 @@ import { readdirSync, type Stats, statSync } from 'node:fs';
 import { join, sep } from 'node:path';
 import { setImmediate as nextTurn } from 'node:timers/promises';
 import type { Repo } from '../config/repo';
-import { explain, ifPresent } from '../files/error';
+import { explain, ifPresent, type Problem } from '../files/error';
 import { readJson } from '../files/json';
 import { packageVersion } from '../files/package';
 import { isSettled } from '../files/settled';
-import { writeAtomic } from '../files/write';
+import { DISPENSABLE, writeAtomic } from '../files/write';
 import { uncommittedFiles } from './journal';
 import { inSlices } from './pace';
 import { MEMORY_TYPES, memoryFolder, type MemoryRecord } from './record';
@@ -16,11 +16,6 @@ import { isPair, termsOfRecord } from './terms';
 /** Raise it when records are read, or terms are made, in another way. */
 const FORMAT = 2;
 const RECORD_NAME = /^(?!\.|(readme|index|sample)\.|.*\.(schema|sample)\.json$).*\.(md|json|ya?ml)$/i;
-
-export interface Problem {
-	file: string;
-	reason: string;
-}
 
 export interface Entry {
 	/** From the project's root. */
@@ -68,7 +63,7 @@ async function load(repo: Repo): Promise<Catalogue> {
 function save(repo: Repo, { postings, ...rest }: Catalogue): void {
 	const content = JSON.stringify({ ...rest, terms: [...postings.keys()], slots: [...postings.values()] });
 	try {
-		writeAtomic(cacheFile(repo), content);
+		writeAtomic(cacheFile(repo), content, DISPENSABLE);
 	} catch {
 		// On a full or read-only disk recall still works, only more slowly.
 	}

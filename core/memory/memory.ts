@@ -1,7 +1,8 @@
 import { join } from 'node:path';
 import type { Repo } from '../config/repo';
+import type { Problem } from '../files/error';
 import { readJson } from '../files/json';
-import { type Catalogue, type Problem, readCatalogue } from './catalogue';
+import { type Catalogue, readCatalogue } from './catalogue';
 import { isMemoryType, memoryFolder, type MemoryRecord } from './record';
 
 export type Hidden = 'forgotten' | 'superseded' | 'expired';

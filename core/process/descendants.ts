@@ -24,6 +24,7 @@ export class Descendants {
 	constructor(
 		private readonly mark: number,
 		private members: ProcessId[] = [],
+		private readonly readTable = processTable,
 	) {}
 
 	/** Takes in a child that has just been started as the leader of its own group. */
@@ -34,7 +35,7 @@ export class Descendants {
 	/** Looks at the process table again, and gives the members that are alive. */
 	refresh(): ProcessId[] {
 		const known = new Set(this.members.map(key));
-		const table = processTable().filter(({ pid }) => pid !== process.pid);
+		const table = this.readTable().filter(({ pid }) => pid !== process.pid);
 		const family = new Map<number, ProcessRow>();
 		let found = table.filter(
 			(row) =>
@@ -47,7 +48,8 @@ export class Descendants {
 		while (found.length > 0) {
 			for (const row of found) {
 				family.set(row.pid, row);
-				this.groups.add(row.group);
+				// A process in its last instant shows no group, and nor may the system's first ones: they are no kin.
+				if (row.group > 1) this.groups.add(row.group);
 			}
 			found = table.filter(
 				(row) => !family.has(row.pid) && (family.has(row.parent) || this.groups.has(row.group)),

@@ -1,5 +1,5 @@
 /** Makes a test for variable names, where `*` stands for any text. Case does not count, as npm and curl read both. */
-export function anyOf(patterns: string[]): (name: string) => boolean {
+function anyOf(patterns: string[]): (name: string) => boolean {
 	const sources = patterns.map((pattern) => pattern.replace(/[^\w*]/g, '\\$&').replaceAll('*', '.*'));
 	const expression = new RegExp(`^(?:${sources.join('|')})$`, 'i');
 	return (name) => expression.test(name);
@@ -34,4 +34,9 @@ export function childEnvironment(options: { pass?: string[] } = {}): NodeJS.Proc
 			([name]) => !isOwnedByN8n(name) && (isAllowed(name) || isPassed(name)),
 		),
 	);
+}
+
+/** For a process of our own, which is told all else that it needs. */
+export function ownEnvironment(): NodeJS.ProcessEnv {
+	return { PATH: `/usr/bin:/bin:${process.env.PATH}`, LD_LIBRARY_PATH: process.env.LD_LIBRARY_PATH };
 }

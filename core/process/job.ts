@@ -21,6 +21,8 @@ export interface Fault {
 	advice: string;
 }
 
+export const faultOf = ({ code, message, advice }: Fault): Fault => ({ code, message, advice });
+
 /** A program to run under a supervisor. It holds secrets, so it travels by pipe and is never stored. */
 export interface Job {
 	argv: string[];

@@ -1,58 +1,16 @@
-import { spawn } from 'node:child_process';
-import { randomInt, randomUUID } from 'node:crypto';
-import fs from 'node:fs';
-import type { Socket } from 'node:net';
-import { join } from 'node:path';
-import { explain, LoopError } from '../files/error';
+import { randomInt } from 'node:crypto';
 import { fence } from '../files/lock';
-import { claimJob, isJobStarted, type Job, type Orders } from './job';
+import { askDeputy, needsDeputy } from './deputy';
+import { isJobStarted, type Job, type Orders } from './job';
 import { knownSecrets, secretsIn } from './secrets';
-import { withMark } from './table';
-
-/** A file with no name. Unlike a pipe it holds input of any size, so the caller may die as soon as we return. */
-function openInput(folder: string, input: string): number {
-	const file = join(folder, `.input.${randomUUID()}`);
-	let writer: number | undefined;
-	try {
-		writer = fs.openSync(file, 'wx', 0o600);
-		fs.writeFileSync(writer, input);
-		return fs.openSync(file, 'r');
-	} catch (error) {
-		throw explain(error, folder);
-	} finally {
-		if (writer !== undefined) fs.closeSync(writer);
-		fs.rmSync(file, { force: true });
-	}
-}
+import { spawnSupervisor } from './spawn-supervisor';
 
 /** Starts a job under a detached supervisor, in a folder that exists. Asking again does nothing. */
-export function startJob(folder: string, job: Job, input?: string): void {
+export async function startJob(folder: string, job: Job, input?: string): Promise<void> {
 	if (isJobStarted(folder)) return;
 	fence();
 	const mark = randomInt(2 ** 30, 2 ** 31);
 	const orders: Orders = { ...job, mark, secrets: [...knownSecrets(), ...secretsIn(job.env)] };
-	// Left alone, the heap grows large before V8 collects a flood of output.
-	const node = [process.execPath, '--max-semi-space-size=2', '--max-old-space-size=96'];
-	const [program, ...args] = withMark(mark, [...node, join(__dirname, 'supervisor.js'), folder]);
-	const source = input === undefined ? fs.openSync('/dev/null', 'r') : openInput(folder, input);
-	const supervisor = spawn(program, args, {
-		cwd: '/',
-		env: { PATH: `/usr/bin:/bin:${process.env.PATH}`, LD_LIBRARY_PATH: process.env.LD_LIBRARY_PATH },
-		detached: true,
-		stdio: ['pipe', 'ignore', 'ignore', source],
-	});
-	fs.closeSync(source);
-	supervisor.on('error', () => {}).unref();
-	if (supervisor.pid === undefined) {
-		throw new LoopError(
-			'no-process',
-			'The system refused to start a process',
-			'Check its memory and limits.',
-		);
-	}
-	const pipe = supervisor.stdin as Socket;
-	pipe.on('error', () => {}).write(`${JSON.stringify(orders)}\n`);
-	pipe.unref();
-	// The supervisor makes the same claim, in case we die here.
-	claimJob(folder, supervisor.pid, mark);
+	if (needsDeputy()) await askDeputy({ kind: 'supervise', folder, orders, input });
+	else spawnSupervisor(folder, orders, input);
 }

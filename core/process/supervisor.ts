@@ -4,12 +4,12 @@ import fs from 'node:fs';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { explain, isDiskTrouble } from '../files/error';
 import { writeJson } from '../files/json';
+import { cannotStart, collect } from './collect';
 import { Descendants } from './descendants';
-import { claimJob, type Ending, type Fault, jobFiles, type Orders, recordEnding } from './job';
+import { claimJob, type Ending, faultOf, jobFiles, type Orders, recordEnding } from './job';
 import { BoundedLog } from './log';
 import { Output } from './output';
 import { openPipes } from './pipes';
-import { cannotStart, runProcess } from './run';
 import { maskSecrets } from './secrets';
 
 type Cause = Pick<Ending, 'ended'> & Partial<Ending>;
@@ -24,7 +24,6 @@ const folder = process.argv[2];
 const files = jobFiles(folder);
 const began = performance.now();
 const elapsed = () => (performance.now() - began) / 1000;
-const faultOf = ({ code, message, advice }: Fault) => ({ code, message, advice });
 
 let end: (cause: Cause) => void;
 const firstCause = new Promise<Cause>((resolve) => (end = resolve));
@@ -86,7 +85,7 @@ function watchLimits(orders: Orders, output: Output): void {
 async function failedTrial({ trial, env, secrets }: Orders): Promise<Cause | undefined> {
 	if (!trial) return undefined;
 	try {
-		const { code, stderr } = await runProcess(trial.argv, { env });
+		const { code, stderr } = await collect(trial.argv, { env });
 		if (code === 0) return undefined;
 		const said = maskSecrets(stderr, secrets).trim().slice(-600);
 		return { ended: 'unstarted', fault: { ...trial.fault, message: `${trial.fault.message}: ${said}` } };

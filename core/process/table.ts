@@ -26,7 +26,7 @@ function fromProc(): ProcessRow[] {
 		const stat = /^\d+$/.test(name) ? readProc(name, 'stat') : '';
 		// The program's name comes before these fields, and may hold spaces and brackets.
 		const fields = stat.slice(stat.lastIndexOf(')') + 2).split(' ');
-		if (!stat || fields[0] === 'Z') return [];
+		if (!stat || ['Z', 'X'].includes(fields[0])) return [];
 		return { pid: Number(name), parent: Number(fields[1]), group: Number(fields[2]), started: fields[19] };
 	});
 }

@@ -1,7 +1,8 @@
 import { statSync } from 'node:fs';
-import { setTimeout as sleep } from 'node:timers/promises';
+import { basename } from 'node:path';
 import { HOST, isKnownDead } from '../files/host';
 import { readJson } from '../files/json';
+import { watchFolders } from '../files/watch-folders';
 import { Descendants } from './descendants';
 import { claimJob, type Ending, jobFiles, type Owner, recordEnding, stopJob } from './job';
 import type { ProcessId } from './table';
@@ -29,6 +30,22 @@ function lastSignOfLife(folder: string, owner?: Owner): number {
 
 /** Waits until a job and all its processes have ended. Any process may wait, any number of times. */
 export async function awaitJob(folder: string, signal?: AbortSignal): Promise<Ending> {
+	let wake = () => {};
+	const folders = watchFolders((name) => name === basename(jobFiles(folder).ending) && wake());
+	const pause = (milliseconds: number) =>
+		new Promise<void>((resolve) => {
+			const timer = setTimeout(resolve, milliseconds);
+			wake = () => (clearTimeout(timer), resolve());
+		});
+	folders.cover([folder]);
+	return await lookUntilEnded(folder, pause, signal).finally(() => folders.cover([]));
+}
+
+async function lookUntilEnded(
+	folder: string,
+	pause: (milliseconds: number) => Promise<void>,
+	signal?: AbortSignal,
+): Promise<Ending> {
 	const files = jobFiles(folder);
 	const began = performance.now();
 	let beat = { at: 0, noticed: began };
@@ -48,6 +65,6 @@ export async function awaitJob(folder: string, signal?: AbortSignal): Promise<En
 			stopJob(folder);
 			isStopping = true;
 		}
-		await sleep(Math.min(10 + (now - began) / 50, 250));
+		await pause(Math.min(100 + (now - began) / 20, 250));
 	}
 }

@@ -73,7 +73,7 @@ export async function runCommand(repo: Repo, request: CommandRequest): Promise<C
 	request.onStart?.(runId);
 	if (signal?.aborted) stopRun(repo, runId);
 	const job = { argv, cwd, env, expect, timeoutSeconds, tied: true, merged: true };
-	startRun(repo, { id: runId, kind: 'command', card, command }, job);
+	await startRun(repo, { id: runId, kind: 'command', card, command }, job);
 
 	const ending = await awaitJob(runFolder(repo, runId), signal);
 	if (ending.fault) {

@@ -1,7 +1,7 @@
 import type { Repo } from '../config/repo';
 import { LoopError } from '../files/error';
 import { masked } from '../process/secrets';
-import { listRecords, recordNamed } from './read-records';
+import { recordNamed } from './read-records';
 import { addRecord, changeRecord } from './write-records';
 
 /** `.agent/inbox/IM-*.json`. */
@@ -48,14 +48,6 @@ export function sendMessage(repo: Repo, message: NewMessage): Message {
 		task_id: task ?? null,
 	};
 	return addRecord(repo, 'inbox', fields, from).fields as Message;
-}
-
-/** The messages for one recipient, or for all, oldest first. */
-export function readInbox(repo: Repo, recipient?: string) {
-	const { records, problems } = listRecords(repo, 'inbox');
-	const isFor = ({ recipient_ids: to }: Message) =>
-		!recipient || [to].flat().some((id) => id === recipient || id === 'broadcast');
-	return { messages: records.map(({ fields }) => fields as Message).filter(isFor), problems };
 }
 
 /** Recipients edit these files, so one that is gone or broken is left alone and stops nothing. */

@@ -1,7 +1,7 @@
 import { existsSync, statSync } from 'node:fs';
 import { basename, join } from 'node:path';
 import type { Repo } from '../config/repo';
-import { explain, LoopError } from '../files/error';
+import { explain, LoopError, type Problem } from '../files/error';
 import { namesIn } from '../files/json';
 import { readText } from '../files/text';
 import { compareIds } from './ids';
@@ -19,11 +19,6 @@ export interface StoredRecord {
 	/** A folder, where the record has no file of its own. */
 	file: string;
 	fields: Fields;
-}
-
-export interface Problem {
-	file: string;
-	reason: string;
 }
 
 export interface ConversationTurn {

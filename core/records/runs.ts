@@ -70,10 +70,10 @@ export function openRun(repo: Repo, run: NewRun): void {
 	});
 }
 
-export function startRun(repo: Repo, run: NewRun, job: Job, input?: string): void {
+export async function startRun(repo: Repo, run: NewRun, job: Job, input?: string): Promise<void> {
 	const record = { version: 1, ...run, startedAt: new Date().toISOString() };
 	writeJson(recordFile(repo, run.id), { ...record, status: 'pending' });
-	startJob(runFolder(repo, run.id), job, input);
+	await startJob(runFolder(repo, run.id), job, input);
 	writeJson(recordFile(repo, run.id), { ...record, status: 'running' });
 }
 

@@ -67,7 +67,7 @@ export interface Call {
 	runId: string;
 	step: AgentStep;
 	agent: string;
-	/** The branch head, the files on disk and the target when it began. */
+	/** The branch head, its files and the target when it began. For an agent that only reads, the files on disk. */
 	commit: string;
 	tree: string;
 	target: string;

@@ -3,7 +3,7 @@ import { DEFAULTS } from '../config/keys';
 import type { Repo } from '../config/repo';
 import { explain, LoopError } from '../files/error';
 import { namesIn, readJson, writeJson } from '../files/json';
-import { removeFile } from '../files/write';
+import { DISPENSABLE, removeFile } from '../files/write';
 import { issueId } from '../records/counter';
 import type { AnyState } from './state';
 import { writeStatus } from './status-writer';
@@ -40,7 +40,7 @@ export function readOpenStates<State extends AnyState>(repo: Repo): State[] {
 export function saveState(repo: Repo, state: AnyState): void {
 	state.revision++;
 	writeJson(join(openFolder(repo), `${state.id}.json`), state);
-	writeJson(stateFile(repo, state.id), state);
+	writeJson(stateFile(repo, state.id), state, state.closed ? undefined : DISPENSABLE);
 	// A manual agent may be writing its row this very moment.
 	if (!state.asked) writeStatus(repo, state);
 }

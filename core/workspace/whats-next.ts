@@ -1,5 +1,5 @@
 import { quoted } from '../records/markdown';
-import { type AnyState, isByHand } from './state';
+import { type AnyState, isByHand, troubleIn } from './state';
 import { bullets, wordsIn } from './words';
 
 function sentence(state: AnyState): [english: string, chinese: string] {
@@ -36,11 +36,11 @@ function sentence(state: AnyState): [english: string, chinese: string] {
 
 /** The "Next" section of a workspace's STATUS.md. */
 export function whatIsNext(state: AnyState): string {
-	const { waiting, trouble, rework, closed, config } = state;
+	const { waiting, rework, closed, config } = state;
 	if (closed) return closed === 'completed' ? wordsIn(config.language)('none') : `The card was ${closed}.`;
 	if (waiting?.kind === 'approval' || waiting?.kind === 'pull-request') return quoted(waiting.message);
 	if (waiting?.kind === 'files') return quoted(`In the way of the merge:\n\n${bullets(waiting.obstacles)}`);
-	const forPerson = waiting?.kind === 'escalated' ? waiting : trouble;
+	const forPerson = troubleIn(state);
 	if (forPerson) return quoted(`${forPerson.message}\n\n${forPerson.advice}`.trim());
 	const next = sentence(state)[config.language === 'zh' ? 1 : 0];
 	return rework ? `${next}\n\n${quoted(rework.details)}` : next;

@@ -55,7 +55,7 @@ describe('a custom agent', () => {
 	);
 
 	test('has crashed if it exits with an error, whatever it answered', async () => {
-		const runId = dispatch(repo, shellAgent('echo no model >&2; echo \'{"verdict": "pass"}\'; exit 2'));
+		const runId = await dispatch(repo, shellAgent('echo no model >&2; echo \'{"verdict": "pass"}\'; exit 2'));
 		expect(await awaitAgent(repo, runId)).toMatchObject({
 			status: 'failed',
 			code: 'crashed',
@@ -77,7 +77,7 @@ test('a run starts once, and gives every waiter the same outcome', async () => {
 	const request = agentRequest(repo, shellAgent('echo ran >> count; echo {}'), { card: 'T-1' });
 	expect(hasStarted(repo, runId)).toBe(false);
 	await expect(awaitAgent(repo, runId)).rejects.toThrow('holds no agent run');
-	startAgent(repo, runId, request);
+	await startAgent(repo, runId, request);
 	expect(hasStarted(repo, runId)).toBe(true);
 	expect(runFile(repo, runId, 'run.json')).toMatchObject({
 		kind: 'agent',
@@ -87,14 +87,14 @@ test('a run starts once, and gives every waiter the same outcome', async () => {
 		status: 'running',
 	});
 	const [first, second] = await Promise.all([awaitAgent(repo, runId), awaitAgent(repo, runId)]);
-	startAgent(repo, runId, request);
+	await startAgent(repo, runId, request);
 	expect([second, await awaitAgent(repo, runId)]).toEqual([first, first]);
 	expect(runFile(repo, runId, 'run.json').status).toBe('done');
 	expect(fs.readFileSync(path.join(repo.root, 'count'), 'utf8')).toBe('ran\n');
 });
 
 test('a cancelled wait stops the agent', async () => {
-	const runId = dispatch(repo, shellAgent('echo $$ > pids; exec sleep 300'));
+	const runId = await dispatch(repo, shellAgent('echo $$ > pids; exec sleep 300'));
 	const [pid] = await pidsIn(repo.root, 'pids');
 	expect((await awaitAgent(repo, runId, AbortSignal.abort())).code).toBe('stopped');
 	expect(isAlive(pid)).toBe(false);
@@ -135,7 +135,7 @@ test.each(['claude-code', 'codex', 'custom'])(
 
 test('a type with no driver says that it needs a command', async () => {
 	const agent = { id: 'pi', adapter: 'pi' };
-	expect(() => dispatch(repo, agent)).toThrow('has no command to run');
+	await expect(dispatch(repo, agent)).rejects.toThrow('has no command to run');
 	expect(await probeAgent(agent, { access: 'edit' })).toMatchObject([
 		{ ok: false, advice: expect.stringContaining('command: [') },
 	]);

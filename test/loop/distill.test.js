@@ -3,8 +3,8 @@ const { dueSteps } = require('../../dist/core/loop/due');
 const { listMemories } = require('../../dist/core/loop/recall/memories');
 const { pauseBoard, resumeBoard } = require('../../dist/core/loop/control/pause');
 const { stopCards } = require('../../dist/core/loop/control/stop');
-const { readInbox } = require('../../dist/core/records/inbox');
 const { until, writeFiles } = require('../support/folders');
+const { messagesIn } = require('../support/inbox');
 const { makeProject } = require('../support/project');
 const { runUntilIdle, shippedWorkflow } = require('../support/workflow');
 
@@ -58,7 +58,7 @@ test('a failing curator is tried once and told once, and the command makes up fo
 	project.agent('curator', () => 'Junk');
 	await runUntilIdle(project.root);
 	expect(project.steps()).toEqual(['develop', 'review', 'distill']);
-	expect(readInbox(project.repo).messages).toHaveLength(1);
+	expect(messagesIn(project.repo)).toHaveLength(1);
 	expect(await boardActivity(project.repo)).toEqual({ busy: false, allDone: true, waiting: [] });
 
 	project.agent('curator', () => ({ records: [{ type: 'episodic', text: 'T-001 went well' }] }));

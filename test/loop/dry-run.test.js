@@ -63,6 +63,13 @@ test('work in flight goes first, and a hand worker blocks what overlaps', async 
 	]);
 });
 
+test('a card that was handed off shows its new implementer', async () => {
+	const project = await makeProject({ cards: { 'T-001': {} } });
+	await project.drain({ stopAt: ['develop'] });
+	await project.cli('handoff', 'T-001', '--to', 'reviewer');
+	expect((await dryRun(project.repo)).waves).toMatchObject([[{ id: 'T-001', implementer: 'reviewer' }]]);
+});
+
 test('a hold is given as the reason', async () => {
 	const project = await makeProject({ cards: { 'T-001': {} } });
 	await placeHold(project.repo, { name: 'paused', message: 'Paused.', advice: 'Resume it.' });

@@ -4,8 +4,8 @@ const path = require('node:path');
 const { openRepo } = require('../../dist/core/config/repo');
 const { invokeAgent, retryInvocation } = require('../../dist/core/loop/invoke/invoke');
 const { listRuns, showRun } = require('../../dist/core/loop/invoke/invoke-runs');
-const { readInbox } = require('../../dist/core/records/inbox');
 const { tempFolder, until, writeFiles } = require('../support/folders');
+const { messagesIn } = require('../support/inbox');
 const { CLI, makeProject, runCli } = require('../support/project');
 
 /** A folder without git or a board. `fields` gives the file of the agent `a`. */
@@ -36,7 +36,7 @@ test('in git, success is a commit on its own branch, and failure leaves nothing'
 	expect(project.read(`${json.result.keptIn}/out.pdf`)).toBe('pdf');
 	expect([project.git('rev-parse', 'main'), project.git('status', '--short')]).toEqual([project.start, '']);
 	expect(project.git('worktree', 'list').split('\n')).toHaveLength(1);
-	expect(readInbox(project.repo, 'boss').messages).toMatchObject([{ subject: `${json.runId} is done` }]);
+	expect(messagesIn(project.repo, 'boss')).toMatchObject([{ subject: `${json.runId} is done` }]);
 });
 
 test('without git, changes are applied except where the user has changed the file', async () => {
@@ -66,7 +66,7 @@ test('a failure is rolled back before the run is done, and is not retried', asyn
 		stack_trace: '',
 		recoverable: false,
 	});
-	expect(readInbox(repo, 'user').messages).toMatchObject([{ type: 'alert' }]);
+	expect(messagesIn(repo, 'user')).toMatchObject([{ type: 'alert' }]);
 	await expect(retryInvocation(repo, json.runId)).rejects.toMatchObject({ code: 'not-recoverable' });
 });
 
@@ -116,11 +116,11 @@ test('a credential reaches its agent alone, and is masked', async () => {
 test('a manual agent is asked by inbox, and its result ends the run', async () => {
 	const { repo, invoke } = plainFolder(() => ({ adapter_type: 'manual' }));
 	const { runId, status } = await invoke();
-	expect([status, readInbox(repo, 'a').messages[0].type]).toEqual(['pending', 'request']);
+	expect([status, messagesIn(repo, 'a')[0].type]).toEqual(['pending', 'request']);
 	expect((await showRun(repo, runId)).status).toBe('pending');
 	writeFiles(repo.runs, { [`${runId}/result.json`]: '{"result": {"summary": "By hand"}}' });
 	expect((await showRun(repo, runId)).record.status).toBe('done');
-	expect(readInbox(repo, 'user').messages[0].body).toContain('By hand');
+	expect(messagesIn(repo, 'user')[0].body).toContain('By hand');
 });
 
 test('the work of an agent whose caller was killed is still kept', async () => {

@@ -5,9 +5,9 @@ const { dueSteps } = require('../../dist/core/loop/due');
 const { releaseTask } = require('../../dist/core/loop/control/release');
 const { retryTask } = require('../../dist/core/loop/control/retry');
 const { stopCards } = require('../../dist/core/loop/control/stop');
-const { readInbox } = require('../../dist/core/records/inbox');
 const { readStatus } = require('../../dist/core/workspace/status-reader');
 const { addManualAgents, RECEIPT, settle, sh } = require('../support/by-hand');
+const { messagesIn } = require('../support/inbox');
 const { makeProject } = require('../support/project');
 
 const STATUS = 'ai-orch/workspaces/ws001/STATUS.md';
@@ -26,15 +26,14 @@ async function board(config, cards = { 'T-001': {} }) {
 		fs.utimesSync(project.path(STATUS), new Date(), new Date(Date.now() - 60_000));
 	};
 	const append = (row) => edit((text) => `${text}${row}\n`);
-	const commands = () =>
-		readInbox(project.repo).messages.map(({ subject, status }) => `${subject} ${status}`);
+	const commands = () => messagesIn(project.repo).map(({ subject, status }) => `${subject} ${status}`);
 	return { ...project, inWorktree, edit, append, commands };
 }
 
 test('two manual agents take a card through a failed review to the target', async () => {
 	const project = await board();
 	await project.drain();
-	const [{ body }] = readInbox(project.repo, 'writer').messages;
+	const [{ body }] = messagesIn(project.repo, 'writer');
 	expect(body).toContain(project.path(STATUS));
 	expect(project.read(STATUS)).toContain('CC: run `/develop-ws ws001`');
 
@@ -132,6 +131,6 @@ test('a waiting card frees its slot, and can be stopped, released and cancelled'
 		await stopCards(project.repo);
 		const withoutFormats = (key, value) => (key === 'format' ? undefined : value);
 		const faultsOf = schemaFaults(JSON.parse(fs.readFileSync(SCHEMA, 'utf8'), withoutFormats));
-		expect(readInbox(project.repo).messages.map(faultsOf)).toEqual([[]]);
+		expect(messagesIn(project.repo).map(faultsOf)).toEqual([[]]);
 	},
 );

@@ -5,8 +5,8 @@ const { filesUnder } = require('../../dist/core/loop/distill/files-under');
 const { readTranscript } = require('../../dist/core/loop/distill/transcripts');
 const { handOff } = require('../../dist/core/loop/control/handoff');
 const { invokeAgent } = require('../../dist/core/loop/invoke/invoke');
-const { readInbox } = require('../../dist/core/records/inbox');
 const { tempFolder, writeFiles } = require('../support/folders');
+const { messagesIn } = require('../support/inbox');
 const { jsonLines, makeMemory } = require('../support/memory');
 const { runCli } = require('../support/project');
 
@@ -139,7 +139,7 @@ test.each([
 	await expect(distill(project.repo)).rejects.toMatchObject({ code });
 	expect(project.bytes()).toEqual(before);
 	expect(project.inRuns(/(error|result)\.json/).map(JSON.parse)).toMatchObject([{ error_code: code }]);
-	expect(readInbox(project.repo).messages).toMatchObject([{ type: 'alert' }]);
+	expect(messagesIn(project.repo)).toMatchObject([{ type: 'alert' }]);
 
 	project.setScript(repeatsFacts);
 	expect((await distill(project.repo)).written).toHaveLength(1);

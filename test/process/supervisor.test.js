@@ -28,7 +28,7 @@ const job = (script, fields) => ({
 	timeoutSeconds: 100,
 	...fields,
 });
-const run = (script, fields) => (startJob(folder, job(script, fields)), awaitJob(folder));
+const run = (script, fields) => startJob(folder, job(script, fields)).then(() => awaitJob(folder));
 const read = (name) => fs.readFileSync(path.join(folder, name), 'utf8');
 const supervisor = () => JSON.parse(read('supervisor.json')).pid;
 const starter = (theJob, then = '') => [
@@ -61,7 +61,7 @@ describe('ending a job', () => {
 	});
 
 	test('if the supervisor is killed, the waiter ends the descendants and reports the job lost', async () => {
-		startJob(folder, job(FAMILY));
+		await startJob(folder, job(FAMILY));
 		const pids = await pidsIn(folder, 'pids', 3);
 		await until(
 			() =>
@@ -76,6 +76,13 @@ describe('ending a job', () => {
 	test('a recorded id that now belongs to another process is left alone', async () => {
 		const family = new Descendants(1, [{ pid: bystander.pid, started: 'long ago' }]);
 		expect(family.refresh()).toEqual([]);
+	});
+
+	test.each([0, -1])('a member that shows group %d as it dies does not draw in strangers', (group) => {
+		const row = (pid, parent) => ({ pid, parent, group, started: 'then' });
+		const member = { pid: 2 ** 30, started: 'then' };
+		const family = new Descendants(1, [member], () => [row(member.pid, 0), row(member.pid + 1, 0)]);
+		expect(family.refresh()).toEqual([member]);
 	});
 
 	test('the time limit ends a job that keeps talking', async () => {
@@ -122,7 +129,7 @@ describe('the caller', () => {
 		const [flag, code] = starter(once);
 		await Promise.all([1, 2, 3, 4].map(() => promisify(execFile)(process.execPath, [flag, together + code])));
 		await awaitJob(folder);
-		startJob(folder, once);
+		await startJob(folder, once);
 		expect((await awaitJob(folder)).exitCode).toBe(0);
 		expect(read('count')).toBe('ran\n');
 	});

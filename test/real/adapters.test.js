@@ -20,7 +20,7 @@ let model, replies, repo, cwd, restoreEnvironment;
 const script = (...list) => (replies = list);
 const exists = (name) => fs.existsSync(path.resolve(cwd, name));
 const start = (id, overrides) => dispatch(repo, loadAgent(repo, id), { cwd, ...overrides });
-const run = (id, overrides) => awaitAgent(repo, start(id, overrides));
+const run = async (id, overrides) => awaitAgent(repo, await start(id, overrides));
 const resuming = ({ sessionId, totalUsage }) => ({
 	prompt: 'Go on.',
 	resume: { sessionId, usage: totalUsage },
@@ -74,7 +74,7 @@ describe.each(['claude-code', 'codex'])('%s', (id) => {
 			{ shell: 'cd x && node check.js --more' },
 			DONE,
 		);
-		const runId = start(id, { prompt, allowedCommands: ['cd x && node check.js'] });
+		const runId = await start(id, { prompt, allowedCommands: ['cd x && node check.js'] });
 		expect(await awaitAgent(repo, runId)).toMatchObject({
 			status: 'ok',
 			...DONE,
@@ -187,7 +187,7 @@ describe.each(['claude-code', 'codex'])('%s', (id) => {
 		let runId, pids;
 		beforeEach(async () => {
 			script({ shell: 'sleep 300 & touch running; wait' }, DONE);
-			runId = start(id, { access: id === 'codex' ? 'edit' : 'shell' });
+			runId = await start(id, { access: id === 'codex' ? 'edit' : 'shell' });
 			await until(() => exists('running'));
 			// A sandbox numbers its processes anew, so they are found from outside.
 			const table = processTable();
@@ -286,7 +286,7 @@ describe('only claude-code', () => {
 
 	test('a slow reply is not silence, and its pieces stay out of the log', async () => {
 		replies = [{ text: 'word '.repeat(25), pauseMs: 200 }];
-		const runId = start('claude-code', { idleSeconds: 5 });
+		const runId = await start('claude-code', { idleSeconds: 5 });
 		await until(() => model.requests.length > 0);
 		script(DONE);
 		expect((await awaitAgent(repo, runId)).status).toBe('ok');

@@ -3,7 +3,8 @@ const http = require('node:http');
 const path = require('node:path');
 const { json } = require('node:stream/consumers');
 const { setTimeout: sleep } = require('node:timers/promises');
-const { cacheFolder, clisBin } = require('./clis');
+const { cacheFolder } = require('../../dist/cli/n8n/cache');
+const { clisBin } = require('./clis');
 const { writeFiles } = require('./folders');
 const apis = require('./model-apis');
 
@@ -109,7 +110,7 @@ async function startModel(script) {
 		/** All that a process needs to run both CLIs against this model, and nothing else. */
 		environment() {
 			// Codex will not set up its helpers in a home below the temporary folder.
-			environment ??= makeEnvironment(fs.mkdtempSync(path.join(cacheFolder, 'test-home-')), url);
+			environment ??= makeEnvironment(fs.mkdtempSync(path.join(cacheFolder(process.env), 'test-home-')), url);
 			return { ...environment };
 		},
 		async close() {

@@ -36,13 +36,13 @@ function agentRequest(repo, agent, overrides) {
 }
 
 /** Starts an agent, and gives the run's id. */
-function dispatch(repo, agent, overrides) {
+async function dispatch(repo, agent, overrides) {
 	const runId = newRunId();
-	startAgent(repo, runId, agentRequest(repo, agent, overrides));
+	await startAgent(repo, runId, agentRequest(repo, agent, overrides));
 	return runId;
 }
 
-const runAgent = (repo, agent, overrides) => awaitAgent(repo, dispatch(repo, agent, overrides));
+const runAgent = async (repo, agent, overrides) => awaitAgent(repo, await dispatch(repo, agent, overrides));
 
 /** A custom agent that is a shell script. */
 const shellAgent = (script, fields) => ({

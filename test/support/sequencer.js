@@ -1,7 +1,7 @@
 const path = require('node:path');
 const { default: Sequencer } = require('@jest/test-sequencer');
 
-const LONGEST = ['sigkill', 'crash-early', 'crash-late', 'queue'];
+const LONGEST = ['crash-life', 'sigkill', 'crash-queue', 'queue'];
 
 const rank = (test) => (LONGEST.includes(path.basename(test.path, '.test.js')) ? 0 : 1);
 

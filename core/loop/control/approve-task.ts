@@ -7,7 +7,7 @@ import { editText } from '../../files/text';
 import { logEvent } from '../../records/events';
 import { now } from '../../records/time';
 import { contextFor, type State, update } from '../context';
-import { cardLock } from '../due';
+import { cardLock, STEP_END_MS } from '../due';
 import { sendBack } from '../gates/rework';
 import { closeWaitpoint } from '../gates/waitpoint';
 import { snapshotCard } from '../lifecycle/open-workspace';
@@ -23,9 +23,6 @@ export interface Decision {
 	/** The commit that the person looked at. If the branch has moved on since, nothing is decided. */
 	commit?: string;
 }
-
-/** The step that asked may still be writing the views. */
-const STEP_END_MS = 10_000;
 
 export const isProposed = ({ card, state }: Entry): boolean => card.isProposed === true && !state?.owner;
 

@@ -11,7 +11,7 @@ import { readRecord, recordFolder, turnsFolder } from '../../records/read-record
 import { now } from '../../records/time';
 import { addRecord, changeRecord, newRecordId, withRecords } from '../../records/write-records';
 import { checksFor } from '../../workspace/checks';
-import { isByHand } from '../../workspace/state';
+import { isByHand, troubleIn } from '../../workspace/state';
 import { bullets } from '../../workspace/words';
 import { type State, update } from '../context';
 import { implementerOf } from '../facts';
@@ -132,7 +132,7 @@ async function runStanding(repo: Repo, runId: string): Promise<Standing> {
 }
 
 async function cardStanding(repo: Repo, state: State): Promise<Standing> {
-	const { id, card, turns, rework, waiting, trouble, config } = state;
+	const { id, card, turns, rework, config } = state;
 	// A run that failed left no turn, so the event log is asked too.
 	const started = readEvents(repo).events.filter(
 		({ type, workspace }) => type === 'started' && workspace === id,
@@ -148,8 +148,7 @@ async function cardStanding(repo: Repo, state: State): Promise<Standing> {
 		card: card.id,
 	});
 	const done = turns.map(({ author, result, details }) => `${author} (${result}): ${details}`);
-	const blocker = waiting?.kind === 'escalated' ? waiting : trouble;
-	const failures = [rework?.details ?? [], blocker?.message ?? []].flat();
+	const failures = [rework?.details ?? [], troubleIn(state)?.message ?? []].flat();
 	return {
 		task: card.id,
 		from: implementerOf(state),

@@ -13,7 +13,7 @@ import { now } from '../../records/time';
 import { handedBack } from '../../workspace/hand-receipt';
 import { isByHand, LOOP, type Rework } from '../../workspace/state';
 import { type State, update } from '../context';
-import { cardLock } from '../due';
+import { cardLock, STEP_END_MS } from '../due';
 import { ownerOf } from '../facts';
 import { recheckHolds } from '../holds';
 import { snapshotCard } from '../lifecycle/open-workspace';
@@ -26,9 +26,6 @@ import { capableAgents } from '../turn/capable-agent';
 import { commitPersonsEdits } from '../turn/commit-work';
 
 export type Escalated = Entry & { state: State };
-
-/** A step that has just escalated the card may still be writing the views. */
-const STEP_END_MS = 10_000;
 
 function requireEscalated(survey: Survey, id: string): Escalated {
 	const entry = requireEntry(survey, id);

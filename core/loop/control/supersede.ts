@@ -1,11 +1,11 @@
 import { basename } from 'node:path';
 import { isDeepStrictEqual } from 'node:util';
 import { idOf } from '../../board/board';
+import { newCardId } from '../../board/card-ids';
 import { parseCard } from '../../board/card-reader';
 import { HEADINGS } from '../../board/card-words';
 import { renderCard } from '../../board/card-writer';
 import { findCycles } from '../../board/dependencies';
-import { newCardId } from '../../board/moves';
 import { howRetired, retiredFile, successorOf } from '../../board/retired';
 import type { Repo } from '../../config/repo';
 import { LoopError } from '../../files/error';

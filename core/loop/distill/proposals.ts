@@ -1,6 +1,7 @@
 import { parseObject } from '../../agents/adapter';
 import { MEMORY_TYPES, type MemoryDraft } from '../../memory/record';
-import { isObject, type Source } from './source';
+import { isMapping } from '../../records/kinds';
+import type { Source } from './source';
 
 const text = { type: 'string' };
 const texts = { type: 'array', items: text };
@@ -27,7 +28,7 @@ export const PROPOSALS_SCHEMA = {
 };
 
 function listIn(answer: unknown): unknown[] | undefined {
-	const list = isObject(answer) ? (answer.records ?? answer.memories) : answer;
+	const list = isMapping(answer) ? (answer.records ?? answer.memories) : answer;
 	return Array.isArray(list) ? list : undefined;
 }
 
@@ -39,13 +40,13 @@ export function proposalsIn(answer: unknown, prose: string): unknown[] | undefin
 	return (
 		listIn(answer) ??
 		listIn(parseObject(between('{', '}'))) ??
-		(bareList?.length && bareList.every(isObject) ? bareList : undefined)
+		(bareList?.length && bareList.every(isMapping) ? bareList : undefined)
 	);
 }
 
 /** Takes only the fields that are a curator's to give. The store checks them. */
 export function draftFrom(proposal: unknown, source: Source): MemoryDraft {
-	const given = isObject(proposal) ? proposal : {};
+	const given = isMapping(proposal) ? proposal : {};
 	const asList = (value: unknown) => (typeof value === 'string' ? [value] : value);
 	const files = asList(given.files);
 	return {

@@ -27,6 +27,3 @@ export interface Distilled {
 	written: string[];
 	skipped: Array<{ source: string; reason: string }>;
 }
-
-export const isObject = (value: unknown): value is Record<string, unknown> =>
-	typeof value === 'object' && value !== null && !Array.isArray(value);

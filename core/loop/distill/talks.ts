@@ -2,19 +2,19 @@ import { existsSync, statSync } from 'node:fs';
 import { basename, dirname, relative } from 'node:path';
 import type { Repo } from '../../config/repo';
 import { isWithin } from '../../files/bounds';
-import { LoopError } from '../../files/error';
+import { LoopError, type Problem } from '../../files/error';
 import { readText } from '../../files/text';
+import { isMapping } from '../../records/kinds';
 import {
 	listRecords,
 	NO_RECORD,
-	type Problem,
 	readData,
 	readTurns,
 	type StoredRecord,
 	turnsFolder,
 } from '../../records/read-records';
 import { filesUnder } from './files-under';
-import { isObject, type Lead, type Source } from './source';
+import type { Lead, Source } from './source';
 
 const LARGEST_FILE = 20 * 1024 * 1024;
 const TIME = /_at$|^(timestamp|at|date)$/;
@@ -29,12 +29,12 @@ export const isBoilerplate = (file: string): boolean =>
 
 function inWords(value: unknown): string {
 	if (Array.isArray(value)) return value.map(inWords).filter(Boolean).join('\n');
-	return isObject(value) ? partsOf(value).join('\n') : String(value ?? '').trim();
+	return isMapping(value) ? partsOf(value).join('\n') : String(value ?? '').trim();
 }
 
 /** A part for each field, and for each entry of a list. */
 function partsOf(value: unknown): string[] {
-	if (!isObject(value)) return [value].flat().map(inWords).filter(Boolean);
+	if (!isMapping(value)) return [value].flat().map(inWords).filter(Boolean);
 	return Object.entries(value)
 		.filter(([key]) => !TIME.test(key) && !BOOKKEEPING.test(key))
 		.flatMap(([key, field]) =>
@@ -47,7 +47,7 @@ function partsOf(value: unknown): string[] {
 }
 
 function timesIn(value: unknown): number[] {
-	return Object.entries(isObject(value) || Array.isArray(value) ? value : {}).flatMap(([key, field]) =>
+	return Object.entries(isMapping(value) || Array.isArray(value) ? value : {}).flatMap(([key, field]) =>
 		TIME.test(key) ? Date.parse(String(field)) || [] : timesIn(field),
 	);
 }

@@ -1,5 +1,5 @@
 import { secretMasker } from '../../process/secrets';
-import { isObject } from './source';
+import { isMapping } from '../../records/kinds';
 
 type Fields = Record<string, unknown>;
 
@@ -7,11 +7,11 @@ const LONGEST_TOOL_TEXT = 400;
 /** What the CLIs themselves put in the user's mouth. */
 const INJECTED = /^\s*(<(environment_context|user_instructions|system-reminder|local-command)|# AGENTS\.md)/;
 
-export const fieldsOf = (value: unknown): Fields => (isObject(value) ? value : {});
+export const fieldsOf = (value: unknown): Fields => (isMapping(value) ? value : {});
 
 function textOf(value: unknown): string {
 	if (Array.isArray(value)) return value.map(textOf).filter(Boolean).join('\n');
-	if (isObject(value)) return typeof value.text === 'string' ? value.text : JSON.stringify(value);
+	if (isMapping(value)) return typeof value.text === 'string' ? value.text : JSON.stringify(value);
 	return String(value ?? '');
 }
 

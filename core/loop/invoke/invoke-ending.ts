@@ -3,11 +3,10 @@ import { join } from 'node:path';
 import { brief } from '../../agents/adapter';
 import { agentEnvironment } from '../../agents/adapters';
 import { hasStarted, judgeAgent } from '../../agents/dispatch';
-import type { Problem } from '../../agents/registry';
 import { loadAgent } from '../../agents/spec';
 import { loadConfig } from '../../config/config';
 import { lockPath, type Repo } from '../../config/repo';
-import { explain, LoopError } from '../../files/error';
+import { explain, LoopError, type Problem } from '../../files/error';
 import { isKnownDead } from '../../files/host';
 import { namesIn, readJson } from '../../files/json';
 import { withLockIfFree } from '../../files/lock';
@@ -72,7 +71,11 @@ async function rollBack(repo: Repo, runId: string, { agent: id }: Invocation, cw
 		const job = { argv: agent.rollback, cwd, env, timeoutSeconds: config.command_timeout_seconds };
 		const command = maskSecrets(agent.rollback.join(' '));
 		if (!hasStarted(repo, rollback.runId))
-			startRun(repo, { id: rollback.runId, kind: 'command', agent: id, step: 'rollback', command }, job);
+			await startRun(
+				repo,
+				{ id: rollback.runId, kind: 'command', agent: id, step: 'rollback', command },
+				job,
+			);
 		const { exitCode, fault } = await awaitJob(runFolder(repo, rollback.runId));
 		if (exitCode !== 0)
 			throw new LoopError(

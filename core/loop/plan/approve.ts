@@ -1,7 +1,7 @@
 import { join } from 'node:path';
 import { idOf, readBoard } from '../../board/board';
+import { newCardId } from '../../board/card-ids';
 import { readFolder } from '../../board/folder';
-import { newCardId } from '../../board/moves';
 import { loadConfig } from '../../config/config';
 import { lockPath, type Repo, requireBoard } from '../../config/repo';
 import { LoopError } from '../../files/error';

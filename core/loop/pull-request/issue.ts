@@ -1,5 +1,5 @@
 import { type Board, idOf, readBoard } from '../../board/board';
-import { newCardId } from '../../board/moves';
+import { newCardId } from '../../board/card-ids';
 import { loadConfig } from '../../config/config';
 import { lockPath, type Repo, requireBoard } from '../../config/repo';
 import { LoopError } from '../../files/error';

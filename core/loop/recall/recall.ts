@@ -1,7 +1,6 @@
 import { setImmediate as nextTurn } from 'node:timers/promises';
 import type { Repo } from '../../config/repo';
-import { LoopError } from '../../files/error';
-import type { Problem } from '../../memory/catalogue';
+import { LoopError, type Problem } from '../../files/error';
 import { type Match, Ranking } from '../../memory/ranking';
 import { LONGEST_TEXT } from '../../memory/record';
 import { openMemory } from '../../memory/store';

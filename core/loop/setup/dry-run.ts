@@ -1,19 +1,19 @@
 import { loadAgent } from '../../agents/spec';
-import { idOf, type Problem } from '../../board/board';
+import { idOf } from '../../board/board';
 import { dependenciesOn } from '../../board/dependencies';
 import type { ReadCard } from '../../board/folder';
 import type { Repo } from '../../config/repo';
-import { explain } from '../../files/error';
+import { explain, type Problem } from '../../files/error';
 import { currentBranch } from '../../git/refs';
 import { idKey } from '../../records/ids';
 import { LOOP } from '../../workspace/state';
 import { byUrgency } from '../claim-order';
-import { ownerOf } from '../facts';
+import { implementerOf, ownerOf } from '../facts';
 import type { Step } from '../next-step';
 import { problemsOf } from '../problems';
 import { schedule } from '../schedule';
 import { type Entry, type Survey, takeSurvey } from '../survey';
-import { capableAgents } from '../turn/capable-agent';
+import { agentFor } from '../turn/casting';
 
 export interface PlannedCard {
 	id: string;
@@ -40,9 +40,9 @@ export interface DryRun {
 const handWorker = (entry: Entry) => (ownerOf(entry) === LOOP ? undefined : ownerOf(entry));
 
 function agentsOf(entry: Entry, survey: Survey) {
-	const { implementer, reviewer } = (entry.state ?? survey).config;
-	const capable = entry.state?.capableAgent ?? capableAgents(survey.repo)(entry.card).agent;
-	return { implementer: handWorker(entry) ?? entry.card.agent ?? capable ?? implementer, reviewer };
+	const { state } = entry;
+	const implementer = state ? implementerOf(state) : agentFor(entry, 'develop', survey);
+	return { implementer: handWorker(entry) ?? implementer, reviewer: (state ?? survey).config.reviewer };
 }
 
 /** For each card that has not started and names an agent that cannot be loaded, why not. */

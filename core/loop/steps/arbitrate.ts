@@ -7,18 +7,15 @@ import { editText } from '../../files/text';
 import type { WorkArea } from '../../git/work';
 import { appendSection, quoted } from '../../records/markdown';
 import { now } from '../../records/time';
-import { makeCheckout, removeCheckout } from '../../workspace/checkout';
 import { type Call, isByHand } from '../../workspace/state';
 import { bullets } from '../../workspace/words';
 import { type Outcome, type State, type StepContext, update } from '../context';
 import { requireHead } from '../gates/candidate';
 import { giveUp } from '../gates/rework';
-import { ensureWorktree } from '../lifecycle/worktree';
 import { readRuling, type Ruling, RULING_SCHEMA } from '../turn/answers';
-import { holdIfDayIsSpent } from '../turn/budget';
 import { afterFailure, awaitCall, beginCall } from '../turn/call';
 import { arbiterPrompt } from '../turn/prompts';
-import { readingArea, undoEdits } from './review';
+import { readBranch, undoEdits } from '../turn/reading';
 
 const ENDED = { call: undefined, resume: undefined };
 
@@ -108,18 +105,4 @@ async function hear(context: StepContext, area: WorkArea): Promise<Outcome> {
 }
 
 /** Asks the arbiter about a card that has no round left. */
-export async function arbitrate(context: StepContext): Promise<Outcome> {
-	const { repo, state, card } = context;
-	const area = readingArea(context);
-	const byHand = isByHand(state);
-	if (!state.call) {
-		const held = await holdIfDayIsSpent(repo, context.survey.config);
-		if (held) return { outcome: 'waiting', message: `${card} waits. ${held}` };
-		await (byHand
-			? makeCheckout(repo, area.path, { commit: requireHead(context).commit })
-			: ensureWorktree(context));
-	}
-	const outcome = await hear(context, area);
-	if (byHand) await removeCheckout(repo, area.path);
-	return outcome;
-}
+export const arbitrate = (context: StepContext): Promise<Outcome> => readBranch(context, hear);

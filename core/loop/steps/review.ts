@@ -1,43 +1,19 @@
 import { loadAgent } from '../../agents/spec';
-import { git } from '../../git/git';
 import { tipOf } from '../../git/refs';
-import { scratchCommit } from '../../git/trees';
-import { rewind, snapshot, type WorkArea } from '../../git/work';
+import { snapshot, type WorkArea } from '../../git/work';
 import { now } from '../../records/time';
-import { makeCheckout, passingCheckout, removeCheckout } from '../../workspace/checkout';
-import { type Asked, type Call, isByHand } from '../../workspace/state';
+import type { Asked } from '../../workspace/state';
 import { verdictOf } from '../../workspace/status-words';
 import { bullets } from '../../workspace/words';
 import { type Outcome, type StepContext, update } from '../context';
 import { requireHead } from '../gates/candidate';
 import { giveUp, sendBack } from '../gates/rework';
-import { ensureWorktree, workArea } from '../lifecycle/worktree';
 import { asText, readVerdict, REVIEW_SCHEMA, type Verdict } from '../turn/answers';
-import { holdIfDayIsSpent } from '../turn/budget';
 import { afterFailure, awaitCall, beginCall } from '../turn/call';
 import { agentFor } from '../turn/casting';
 import { askManualAgent, stillWaiting, takeRow } from '../turn/manual-agent';
 import { reviewPrompt } from '../turn/prompts';
-
-/** A hand worker's worktree is theirs, so their branch is read in a checkout of ours. */
-export function readingArea({ repo, state, config }: StepContext): WorkArea {
-	if (!isByHand(state)) return workArea(state);
-	return { path: passingCheckout(repo, config, 'review', state.card.id), provided: [] };
-}
-
-/** Undoes whatever the reviewer changed, keeping it under a ref. Gives that ref, if it changed anything. */
-export async function undoEdits(
-	{ repo, state }: StepContext,
-	call: Call,
-	area: WorkArea,
-): Promise<string | undefined> {
-	const [head, tree] = await Promise.all([tipOf(area.path, 'HEAD'), snapshot(area)]);
-	if (tree === call.tree && head.commit === call.commit) return undefined;
-	const ref = `refs/agent-loop/${call.runId}`;
-	await git(repo.root, ['update-ref', ref, await scratchCommit(repo.root, tree, [head.commit])]);
-	if (!isByHand(state)) await rewind(area, state.branch, call.commit, call.tree);
-	return ref;
-}
+import { readBranch, undoEdits } from '../turn/reading';
 
 /** Writes the reviewer's row. The verdict holds for this commit and no other. */
 async function recordVerdict(
@@ -138,18 +114,4 @@ async function judge(context: StepContext, area: WorkArea): Promise<Outcome> {
 	);
 }
 
-export async function review(context: StepContext): Promise<Outcome> {
-	const { repo, state } = context;
-	const area = readingArea(context);
-	const byHand = isByHand(state);
-	if (!state.call && !state.asked) {
-		const held = await holdIfDayIsSpent(repo, context.survey.config);
-		if (held) return { outcome: 'waiting', message: `${state.card.id} waits. ${held}` };
-		await (byHand
-			? makeCheckout(repo, area.path, { commit: requireHead(context).commit })
-			: ensureWorktree(context));
-	}
-	const outcome = await judge(context, area);
-	if (byHand && !state.asked) await removeCheckout(repo, area.path);
-	return outcome;
-}
+export const review = (context: StepContext): Promise<Outcome> => readBranch(context, judge);

@@ -8,7 +8,7 @@ import { listRecords, type StoredRecord } from '../../records/read-records';
 import { oneLine } from '../../workspace/words';
 
 /** Other tools write to the inbox and log nothing, so these events are read from the messages themselves. */
-export const INBOX_MESSAGE = 'inbox-message';
+const INBOX_MESSAGE = 'inbox-message';
 
 /** How far one subscriber has got. */
 interface Cursor {

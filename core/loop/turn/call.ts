@@ -15,14 +15,22 @@ import { agentFor } from './casting';
 
 /** Writes down the call before the agent starts, so that after a crash it is rejoined and never paid for twice. */
 export async function beginCall(context: StepContext, step: AgentStep, area: WorkArea): Promise<Call> {
-	const [head, tree, target] = await Promise.all([
+	const onlyReads = step === 'review' || step === 'arbitrate';
+	const [head, onDisk, target] = await Promise.all([
 		tipOf(area.path, 'HEAD'),
-		snapshot(area),
+		onlyReads ? snapshot(area) : undefined,
 		readTarget(context.repo, context.config),
 	]);
 	// Holds go by the name that the config uses, which may be that of the agent's file and not its id.
 	const agent = agentFor(context.entry, step, context.survey);
-	const call = { runId: newRunId(), step, agent, commit: head.commit, tree, target: target.commit };
+	const call = {
+		runId: newRunId(),
+		step,
+		agent,
+		commit: head.commit,
+		tree: onDisk ?? head.tree,
+		target: target.commit,
+	};
 	update(context, { call });
 	return call;
 }
@@ -32,7 +40,7 @@ type Particulars = Pick<
 	'agent' | 'cwd' | 'prompt' | 'schema' | 'access' | 'allowedCommands' | 'model' | 'effort'
 >;
 
-function launch(context: StepContext, call: Call, particulars: Particulars): void {
+async function launch(context: StepContext, call: Call, particulars: Particulars): Promise<void> {
 	const { repo, state, config, credentials } = context;
 	const { run_budget_usd, card_budget_usd } = context.survey.config;
 	const { agent } = particulars;
@@ -47,7 +55,7 @@ function launch(context: StepContext, call: Call, particulars: Particulars): voi
 		step: call.step,
 		runId: call.runId,
 	});
-	startAgent(repo, call.runId, {
+	await startAgent(repo, call.runId, {
 		...particulars,
 		step: call.step,
 		card: state.card.id,
@@ -68,7 +76,7 @@ export async function awaitCall(
 	prepare: () => Promise<Particulars>,
 ): Promise<AgentOutcome> {
 	const { repo, state, signal } = context;
-	if (!hasStarted(repo, call.runId)) launch(context, call, await prepare());
+	if (!hasStarted(repo, call.runId)) await launch(context, call, await prepare());
 	const outcome = await awaitAgent(repo, call.runId, signal);
 	if (!call.isCounted) {
 		await recordUsage(repo, call.runId, outcome.usage, state.card.id);

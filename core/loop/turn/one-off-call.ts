@@ -38,7 +38,7 @@ export async function callOnce(
 	if (spent) {
 		throw new LoopError('budget', spent, 'Raise `day_budget_usd` or `day_budget_tokens`, or wait a day.');
 	}
-	startAgent(repo, runId, {
+	await startAgent(repo, runId, {
 		access: 'read',
 		allowedCommands: [],
 		idleSeconds: config.idle_seconds,

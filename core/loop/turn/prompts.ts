@@ -78,7 +78,7 @@ const LOCK_FILE = /(^|\/)(.*[.-]lock(\.json|\.yaml)?|npm-shrinkwrap\.json|go\.su
 const SMALL_DIFF = 100_000;
 
 /** The card's change as it would land. Whatever is left out is named, and past the limit there is no review. */
-export async function diffForReview({ repo, state, survey }: StepContext, head: string): Promise<string> {
+async function diffForReview({ repo, state, survey }: StepContext, head: string): Promise<string> {
 	const target = await readTarget(repo, state.config);
 	const merged = await mergeCommits(repo.root, target.commit, head);
 	const [from, to] = merged.clean

@@ -1,0 +1,76 @@
+import { type ChildProcess, spawn } from 'node:child_process';
+import { join } from 'node:path';
+import { LoopError } from '../files/error';
+import type { Finished, RunOptions } from './collect';
+import { ownEnvironment } from './environment';
+import type { Fault, Orders } from './job';
+
+// To start a program, Node first copies its own page tables, and its event loop waits meanwhile: some 2 ms for
+// every 100 MB, and n8n has a gigabyte. So a large process has a small one, the deputy, start them.
+const LARGE_BYTES = 160 * 2 ** 20;
+
+export type Errand =
+	| { kind: 'collect'; argv: string[]; options: Omit<RunOptions, 'signal' | 'onSpawn'> }
+	| { kind: 'supervise'; folder: string; orders: Orders; input?: string };
+
+/** With no errand, it stops the one that has this id. */
+export type Request = { id: number; errand?: Errand };
+export type Reply = { id: number; finished?: Finished; fault?: Fault };
+
+const GONE: Fault = {
+	code: 'busy',
+	message: 'The process that starts our programs has ended unexpectedly',
+	advice: "Try again. If it happens often, check the system's memory and limits.",
+};
+
+/** It ends when we do, and with it the jobs that are tied to us. */
+class Deputy {
+	private readonly waiting = new Map<number, (reply: Reply) => void>();
+	private readonly child: ChildProcess;
+	private lastId = 0;
+
+	constructor() {
+		this.child = spawn(process.execPath, ['--max-semi-space-size=1', join(__dirname, 'deputy-main.js')], {
+			cwd: '/',
+			env: ownEnvironment(),
+			detached: true,
+			stdio: ['ignore', 'ignore', 'ignore', 'ipc'],
+			serialization: 'advanced',
+		});
+		const failAll = () => this.waiting.forEach((settle, id) => settle({ id, fault: GONE }));
+		this.child.on('message', (reply: Reply) => this.waiting.get(reply.id)?.(reply));
+		this.child.on('error', failAll).on('disconnect', failAll).unref();
+	}
+
+	get isThere(): boolean {
+		return this.child.connected;
+	}
+
+	ask(errand: Errand, signal?: AbortSignal): Promise<Finished | undefined> {
+		const id = ++this.lastId;
+		const send = (request: Request) => this.isThere && this.child.send(request);
+		const stop = () => send({ id });
+		return new Promise((resolve, reject) => {
+			this.waiting.set(id, ({ finished, fault }) => {
+				this.waiting.delete(id);
+				signal?.removeEventListener('abort', stop);
+				if (this.waiting.size === 0) this.child.channel?.unref();
+				if (fault) reject(new LoopError(fault.code, fault.message, fault.advice));
+				else resolve(finished);
+			});
+			this.child.channel?.ref();
+			send({ id, errand });
+			signal?.addEventListener('abort', stop);
+			if (signal?.aborted) stop();
+		});
+	}
+}
+
+let deputy: Deputy | undefined;
+
+export const needsDeputy = (): boolean => deputy !== undefined || process.memoryUsage.rss() > LARGE_BYTES;
+
+export function askDeputy(errand: Errand, signal?: AbortSignal): Promise<Finished | undefined> {
+	if (!deputy?.isThere) deputy = new Deputy();
+	return deputy.ask(errand, signal);
+}

@@ -1,6 +1,0 @@
-const { testCrashes } = require('../support/crash-points');
-
-testCrashes([
-	['claim', 'claim'],
-	['develop', 'implement'],
-]);

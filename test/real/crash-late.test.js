@@ -1,3 +1,0 @@
-const { testCrashes } = require('../support/crash-points');
-
-testCrashes(['verify', 'review', 'merge', 'archive'].map((step) => [step, step]));

@@ -1,0 +1,73 @@
+const { dueSteps } = require('../../dist/core/loop/due');
+const { runStep } = require('../../dist/core/loop/step');
+const { crashAtEveryPoint } = require('../support/crash-points');
+const { until } = require('../support/folders');
+const { makeProject } = require('../support/project');
+
+const IDS = ['T-001', 'T-002', 'T-003'];
+
+/** Three cards that became ready in order. The second fails together with the first. A tree that passes is noted. */
+async function queued() {
+	const project = await makeProject({ config: { parallel: 3, reviewer: 'none' } });
+	const note = `git rev-parse HEAD^{tree} >> ${project.notes}/passed`;
+	project.configure({ checks: [`! (test -f T-001.txt && test -f T-002.txt) && ${note}`] });
+	for (const id of IDS) project.card(id, { commands: [] });
+	await project.drain({ stopAt: ['verify'] });
+	for (const id of IDS) await project.drain({ only: id, stopAt: ['merge', 'check-ahead'] });
+	return project;
+}
+
+/** Git refuses for as long as the dead step's own git is at work, and a person would try again. */
+function commitsAsPerson(project) {
+	try {
+		project.commit({ 'mine.txt': 'By a person\n' });
+		return true;
+	} catch {
+		return false;
+	}
+}
+
+async function finishAfterPersonsCommit(project) {
+	await until(() => commitsAsPerson(project));
+	await project.drain({ stopAt: ['fix', 'archive'] });
+	const passed = project.read(`${project.notes}/passed`);
+	const landings = project.git('log', '--format=%T', '--grep=Agent-Loop-Card', 'main').split('\n');
+	const { workspace } = project.events('claimed').find(({ card }) => card === 'T-002');
+	return {
+		landed: project.landed(),
+		unchecked: landings.filter((tree) => !passed.includes(tree)),
+		files: project.git('ls-tree', '--name-only', 'main').split('\n'),
+		due: (await dueSteps(project.repo)).map(({ card, step }) => `${card} ${step}`).sort(),
+		rounds: JSON.parse(project.read(`.git/agent-loop/open/${workspace}.json`)).failedRounds,
+		reworks: project.read(`ai-orch/tasks/in-progress/T-002@agent-loop.md`).match(/^## Rework.*/gm),
+		usersFiles: project.git('status', '--porcelain'),
+		fsck: project.git('fsck', '--no-dangling', '--no-progress'),
+	};
+}
+
+test.each([
+	['the check of the last card, on top of one that fails', 'T-003', ['T-002']],
+	['the landing of the head', 'T-001', ['T-002', 'T-003']],
+	['the leaving of the card that fails', 'T-002', ['T-002', 'T-003', 'T-001']],
+])(
+	'in a queue, %s can be killed at every write and git call, while a person commits to the target',
+	async (_, card, stepsBefore) => {
+		const project = await queued();
+		for (const id of stepsBefore) await runStep(project.repo, id, ['merge']);
+		const finish = () => finishAfterPersonsCommit(project);
+		const { deaths, faults, expected } = await crashAtEveryPoint(project, card, 'merge', finish);
+		expect(expected).toEqual({
+			landed: ['T-001', 'T-003'],
+			unchecked: [],
+			files: ['README.md', 'T-001.txt', 'T-003.txt', 'mine.txt'],
+			due: ['T-001 archive', 'T-002 fix', 'T-003 archive'],
+			rounds: 1,
+			reworks: ['## Rework-1'],
+			usersFiles: '',
+			fsck: '',
+		});
+		expect(deaths).toBeGreaterThan(15);
+		expect(faults).toEqual([]);
+	},
+	900_000,
+);

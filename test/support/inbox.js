@@ -1,0 +1,9 @@
+const { listRecords } = require('../../dist/core/records/read-records');
+
+/** The messages for one recipient, or for all, oldest first. */
+function messagesIn(repo, recipient) {
+	const all = listRecords(repo, 'inbox').records.map(({ fields }) => fields);
+	return all.filter(({ recipient_ids: to }) => !recipient || to.includes(recipient));
+}
+
+module.exports = { messagesIn };
