@@ -1,4 +1,5 @@
 const { spawnSync } = require('node:child_process');
+const { createHash } = require('node:crypto');
 const fs = require('node:fs');
 const path = require('node:path');
 
@@ -31,10 +32,20 @@ function removeOrphans() {
 	}
 }
 
+/** Caches carry this, so that none outlives the code that filled it. */
+function stampBuild() {
+	const hash = createHash('sha256');
+	for (const file of filesBelow(path.join(dist, 'core')).sort()) hash.update(fs.readFileSync(file));
+	const [file, stamp] = [path.join(dist, '.build'), hash.digest('hex').slice(0, 16)];
+	// A process that is running may read it at any moment.
+	if (!fs.existsSync(file) || fs.readFileSync(file, 'utf8') !== stamp) fs.writeFileSync(file, stamp);
+}
+
 // With --build the compiler first compares file times, and loads no source when nothing has changed.
 const compiler = spawnSync(process.execPath, [require.resolve('typescript/bin/tsc'), '--build', root], {
 	stdio: 'inherit',
 });
 copyAssets();
 removeOrphans();
+if (fs.existsSync(dist)) stampBuild();
 process.exitCode = compiler.status ?? 1;

@@ -1,6 +1,5 @@
 import type { Command } from 'commander';
 import { readText } from '../../core/files/text';
-import { distill } from '../../core/loop/distill/distill';
 import { forgetMemory, importMemories, listMemories } from '../../core/loop/recall/memories';
 import { DEFAULT_LIMIT, recall, type Recalled } from '../../core/loop/recall/recall';
 import { columns } from '../columns';
@@ -57,6 +56,8 @@ function registerDistill(memory: Command): void {
 		.option('--since <date>', 'leave out sources that last changed before this')
 		.action(
 			action<{ source?: string[]; since?: string }>(async ({ repo, options }) => {
+				// Loaded late, so that recall starts quickly.
+				const { distill } = await import('../../core/loop/distill/distill.js');
 				const distilled = await distill(repo, {
 					sources: options.source,
 					since: options.since,

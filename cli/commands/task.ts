@@ -1,7 +1,5 @@
 import { type Command, Option } from 'commander';
 import type { Priority } from '../../core/board/card';
-import { retryTask } from '../../core/loop/control/retry';
-import { supersedeTask } from '../../core/loop/control/supersede';
 import {
 	addTask,
 	type Card,
@@ -131,6 +129,7 @@ export function registerTask(program: Command): Command {
 		);
 	defineCommand(task, 'retry <id>', 'let an escalated card go on, reading it and the config anew').action(
 		action(async ({ repo, args }) => {
+			const { retryTask } = await import('../../core/loop/control/retry.js');
 			const retried = await retryTask(repo, args[0]);
 			return { json: retried, text: `${retried.card.id} is tried again.` };
 		}),
@@ -142,6 +141,7 @@ export function registerTask(program: Command): Command {
 		.option('--by <id>', 'an existing card that replaces it, in place of a new one')
 		.action(
 			action<CardFlags & { by?: string; title?: string }>(async ({ repo, args: [id, title], options }) => {
+				const { supersedeTask } = await import('../../core/loop/control/supersede.js');
 				const reply = await supersedeTask(
 					repo,
 					id,

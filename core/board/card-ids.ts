@@ -1,6 +1,7 @@
 import { join } from 'node:path';
 import type { Repo } from '../config/repo';
-import { namesIn, readJson, writeJson } from '../files/json';
+import { readCache, writeCache } from '../files/cache-file';
+import { namesIn, readJson } from '../files/json';
 import { issueId } from '../records/counter';
 import { readEvents } from '../records/events';
 import { highestNumber, numbered } from '../records/ids';
@@ -11,9 +12,9 @@ const PREFIX = 'T-';
 /** How far the event log and the workspaces have been searched, and the highest card number found. */
 const NOT_SEARCHED = { offset: 0, workspace: 0, highest: 0 };
 
-function readIfSound<T>(file: string): T | undefined {
+function cardOfWorkspace(repo: Repo, name: string): unknown {
 	try {
-		return readJson<T>(file);
+		return readJson<{ card?: { id?: unknown } }>(join(repo.workspaces, name, 'state.json'))?.card?.id;
 	} catch {
 		return undefined;
 	}
@@ -22,16 +23,14 @@ function readIfSound<T>(file: string): T | undefined {
 /** Of the cards whose files may be gone. The counter can be lost, and knows nothing of cards written by hand. */
 function highestOnRecord(repo: Repo): string {
 	const cache = join(repo.local, 'cache', 'ids.json');
-	const known = { ...NOT_SEARCHED, ...readIfSound<typeof NOT_SEARCHED>(cache) };
+	const known = { ...NOT_SEARCHED, ...readCache<typeof NOT_SEARCHED>(cache) };
 	const { events, offset } = readEvents(repo, known.offset);
 	const workspaces = namesIn(repo.workspaces);
-	const states = workspaces
-		.filter((name) => (highestNumber('ws', [name]) || Infinity) > known.workspace)
-		.map((name) => readIfSound<{ card?: { id?: string } }>(join(repo.workspaces, name, 'state.json')));
-	const ids = [...events.map(({ card }) => card), ...states.map((state) => state?.card?.id)];
+	const fresh = workspaces.filter((name) => (highestNumber('ws', [name]) || Infinity) > known.workspace);
+	const ids = [...events.map(({ card }) => card), ...fresh.map((name) => cardOfWorkspace(repo, name))];
 	const named = ids.filter((id) => typeof id === 'string');
 	const highest = Math.max(known.highest, highestNumber(PREFIX, named));
-	writeJson(cache, { version: 1, offset, workspace: highestNumber('ws', workspaces), highest });
+	writeCache(cache, { offset, workspace: highestNumber('ws', workspaces), highest });
 	return numbered(PREFIX, highest);
 }
 

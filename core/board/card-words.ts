@@ -1,3 +1,4 @@
+import { remembered } from '../files/recent';
 import { nameKeys, vocabulary } from '../records/names';
 import type { SETTINGS } from './card';
 
@@ -121,7 +122,7 @@ const PATTERNS: [Field, RegExp][] = [
 ];
 
 /** The field that a heading, a label or a front matter key stands for. */
-export function fieldNamed(name: string): Field | undefined {
+export const fieldNamed = remembered((name): Field | undefined => {
 	const keys = nameKeys(name);
 	const field = named(name) ?? PATTERNS.find(([, pattern]) => keys.some((key) => pattern.test(key)))?.[0];
 	const words = name.slice(0, 200).replaceAll('_', ' ');
@@ -134,7 +135,7 @@ export function fieldNamed(name: string): Field | undefined {
 	)
 		return 'forbidden';
 	return field ?? (forbids ? 'forbidden' : undefined);
-}
+});
 
 /** Whether a text says that there is nothing, or is a template's blank. */
 export function isBlank(text: string): boolean {

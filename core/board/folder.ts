@@ -1,12 +1,11 @@
-import { readFileSync, statSync } from 'node:fs';
+import { statSync } from 'node:fs';
 import { join, sep } from 'node:path';
 import { setImmediate as breathe } from 'node:timers/promises';
 import type { Repo } from '../config/repo';
+import { readCache, writeCache } from '../files/cache-file';
 import { explain } from '../files/error';
 import { namesIn } from '../files/json';
-import { packageVersion } from '../files/package';
 import { isSettled } from '../files/settled';
-import { DISPENSABLE, writeAtomic } from '../files/write';
 import type { CardContent } from './card';
 import { parseCardName } from './card-name';
 import { readCard } from './card-reader';
@@ -35,7 +34,8 @@ export interface CardFile {
 export type ReadCard = CardFile &
 	({ card: CardSummary; fault?: undefined } | { card?: undefined; fault: string });
 
-type Cache = Map<string, [stamp: string, card: CardSummary]>;
+type Cached = [stamp: string, card: CardSummary];
+type Cache = Map<string, Cached>;
 
 export function summarize({
 	id,
@@ -95,30 +95,14 @@ export function readCardFile(entry: CardFile): ReadCard {
 
 const caches = new Map<string, Cache>();
 
-function loadCache(file: string): Cache {
-	try {
-		const { version, cards } = JSON.parse(readFileSync(file, 'utf8'));
-		return new Map(version === packageVersion() ? cards : []);
-	} catch {
-		return new Map();
-	}
-}
-
-function saveCache(file: string, cache: Cache): void {
-	try {
-		writeAtomic(file, JSON.stringify({ version: packageVersion(), cards: [...cache] }), DISPENSABLE);
-	} catch {
-		// Listing works without it, also in a read-only folder.
-	}
-}
-
-/** Below this many fresh parses, saving the cache would cost more than it saves. */
+/** For a process that keeps the cache in memory, saving fewer new cards than this would cost more than it saves. */
 const WORTH_SAVING = 20;
 
 /** Reads every card in a folder, parsing only those that changed since the cache was written. */
 export async function readFolder(repo: Repo, place: Place): Promise<ReadCard[]> {
 	const cacheFile = join(repo.local, 'cache', `${place}.json`);
-	const before = caches.get(cacheFile) ?? loadCache(cacheFile);
+	const inMemory = caches.get(cacheFile);
+	const before = inMemory ?? new Map(readCache<Array<[string, Cached]>>(cacheFile));
 	const after: Cache = new Map();
 	const cards: ReadCard[] = [];
 	let parsed = 0;
@@ -132,12 +116,15 @@ export async function readFolder(repo: Repo, place: Place): Promise<ReadCard[]> 
 			cached?.[0] === stamp ? Object.assign(entry, { card: cached[1] }) : readCardFile(entry);
 		// A card that a hand worker moved just now is no broken card.
 		if (read.fault && !statSync(entry.file, { throwIfNoEntry: false })) continue;
-		if (read.card && isSettled(stats)) after.set(entry.stem, [stamp, read.card]);
-		if (cached?.[0] !== stamp) parsed++;
+		if (cached?.[0] === stamp) after.set(entry.stem, cached);
+		else if (read.card && isSettled(stats)) {
+			after.set(entry.stem, [stamp, read.card]);
+			parsed++;
+		}
 		cards.push(read);
 		if (Date.now() - lastBreath > 20) lastBreath = await breathe().then(Date.now);
 	}
 	caches.set(cacheFile, after);
-	if (parsed >= WORTH_SAVING) saveCache(cacheFile, after);
+	if (parsed >= (inMemory ? WORTH_SAVING : 1)) writeCache(cacheFile, [...after]);
 	return cards;
 }

@@ -69,7 +69,7 @@ export function pathGate(card: { whitelist: string[]; excluded: string[] }, shar
 
 function segmentsMayMeet(one: string, other: string): boolean {
 	if (one === other) return true;
-	if (!hasWildcard(one)) return globMatcher([other])(one);
+	if (!hasWildcard(one)) return hasWildcard(other) && globMatcher([other])(one);
 	if (!hasWildcard(other)) return globMatcher([one])(other);
 	const [a, b] = [one, other].map((segment) => segment.split(/[*?]/));
 	const [endA, endB] = [a[a.length - 1], b[b.length - 1]];
@@ -96,6 +96,7 @@ export function footprints(shared: string[]): (whitelist: string[]) => Footprint
 	const isShared = matchesAny(shared);
 	const sharedAsWritten = new Set(shared.flatMap(normalForm).map((pattern) => pattern.join('/')));
 	const isExempt = ([pattern]: Pattern[]) => {
+		if (shared.length === 0) return false;
 		const text = pattern.join('/');
 		return sharedAsWritten.has(text) || (!hasWildcard(text) && isShared(text));
 	};

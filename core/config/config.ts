@@ -1,10 +1,12 @@
 import { existsSync } from 'node:fs';
-import { join } from 'node:path';
+import { basename, join } from 'node:path';
+import { readCache, writeCache } from '../files/cache-file';
 import { LoopError } from '../files/error';
 import { readJson, writeJson } from '../files/json';
+import { readText } from '../files/text';
 import { learnSecrets } from '../process/secrets';
 import { schemaFaults } from '../records/schema';
-import { readSettings } from '../records/yaml';
+import { parseSettings } from '../records/yaml';
 import { copiedSecrets } from './copied-secrets';
 import { type Config, CONFIG_SCHEMA, DEFAULTS } from './keys';
 import type { Repo } from './repo';
@@ -52,8 +54,8 @@ export function isGeneral(repo: Repo): boolean {
 }
 
 /** An unknown key is refused, since a misspelt `checks` would switch a gate off. */
-function readConfig(file: string): Partial<Config> {
-	const written = Object.fromEntries(Object.entries(readSettings(file) ?? {}).flatMap(tidy));
+function readConfig(text: string, file: string): Partial<Config> {
+	const written = Object.fromEntries(Object.entries(parseSettings(text, file)).flatMap(tidy));
 	const faults = Object.keys(written).length > 0 ? faultsOf(written) : [];
 	if (faults.length > 0) {
 		throw new LoopError(
@@ -65,10 +67,25 @@ function readConfig(file: string): Partial<Config> {
 	return written;
 }
 
+/** Loading the parser and the checker takes a third of a quick command, so a sound config is cached with its text. */
+function readConfigOnce(repo: Repo, file: string): Partial<Config> {
+	if (!existsSync(file)) return {};
+	const cache = join(repo.local, 'cache', `${basename(file)}.json`);
+	const text = readText(file);
+	const known = readCache<{ text: string; written: Partial<Config> }>(cache);
+	if (known?.text === text && known.written) return known.written;
+	const written = readConfig(text, file);
+	writeCache(cache, { text, written });
+	return written;
+}
+
 /** Reads `ai-orch/config.yaml`, or where there is none, general mode's config in both its languages. */
 export function loadConfig(repo: Repo): Config {
 	const files = existsSync(repo.config) ? [repo.config] : generalConfigs(repo);
-	const config: Config = Object.assign({ ...DEFAULTS, ...readInitChoices(repo) }, ...files.map(readConfig));
+	const config: Config = Object.assign(
+		{ ...DEFAULTS, ...readInitChoices(repo) },
+		...files.map((file) => readConfigOnce(repo, file)),
+	);
 	if (config.pull_requests && !config.remote) {
 		throw new LoopError(
 			'bad-config',

@@ -9,3 +9,8 @@ export function packageFile(...segments: string[]): string {
 export function packageVersion(): string {
 	return JSON.parse(readFileSync(packageFile('package.json'), 'utf8')).version;
 }
+
+let build: string | undefined;
+
+/** Differs whenever the code does, also between two builds of one version. */
+export const buildId = (): string => (build ??= readFileSync(packageFile('dist', '.build'), 'utf8'));

@@ -14,3 +14,17 @@ export class Recent<Value> {
 		if (this.entries.size > this.most) this.entries.delete(this.entries.keys().next().value!);
 	}
 }
+
+const LONGEST_KEY = 200;
+
+/** A function of a short text that works each answer out once, for names that come back in card after card. */
+export function remembered<Value>(work: (text: string) => Value): (text: string) => Value {
+	const answers = new Recent<{ value: Value }>(2000);
+	return (text) => {
+		const known = answers.get(text);
+		if (known) return known.value;
+		const value = work(text);
+		if (text.length <= LONGEST_KEY) answers.set(text, { value });
+		return value;
+	};
+}

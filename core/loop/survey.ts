@@ -61,7 +61,9 @@ function sortOut(board: Board, states: State[]) {
 	const takenKeys = new Set(entries.map(({ card }) => idKey(card.id)));
 	const duplicates = findDuplicates(board);
 	const unfinished: ReadCard[] = entries.map(({ file, card }) => ({ ...file, card, fault: undefined }));
-	for (const file of board.open.filter((candidate) => !taken.has(candidate))) {
+	// Sorted once, so that each later sort by urgency or by id has little to do.
+	const others = board.open.filter((file) => !taken.has(file)).sort((a, b) => compareIds(idOf(a), idOf(b)));
+	for (const file of others) {
 		const duplicate = duplicates.get(file);
 		const key = idKey(idOf(file));
 		if (!board.done.has(key) && !takenKeys.has(key)) unfinished.push(file);

@@ -2,19 +2,15 @@ import { readdirSync, type Stats, statSync } from 'node:fs';
 import { join, sep } from 'node:path';
 import { setImmediate as nextTurn } from 'node:timers/promises';
 import type { Repo } from '../config/repo';
+import { readCache, writeCache } from '../files/cache-file';
 import { explain, ifPresent, type Problem } from '../files/error';
-import { readJson } from '../files/json';
-import { packageVersion } from '../files/package';
 import { isSettled } from '../files/settled';
-import { DISPENSABLE, writeAtomic } from '../files/write';
 import { uncommittedFiles } from './journal';
 import { inSlices } from './pace';
 import { MEMORY_TYPES, memoryFolder, type MemoryRecord } from './record';
 import { readRecord } from './record-reader';
 import { isPair, termsOfRecord } from './terms';
 
-/** Raise it when records are read, or terms are made, in another way. */
-const FORMAT = 2;
 const RECORD_NAME = /^(?!\.|(readme|index|sample)\.|.*\.(schema|sample)\.json$).*\.(md|json|ya?ml)$/i;
 
 export interface Entry {
@@ -28,7 +24,6 @@ export interface Entry {
 
 /** A cache of what the files say. An entry keeps its slot for life, so a change only ever appends to postings. */
 export interface Catalogue {
-	version: string;
 	entries: (Entry | null)[];
 	/** For each term, one slot per occurrence. A string is parsed only if a query asks for its term. */
 	postings: Map<string, string>;
@@ -42,31 +37,20 @@ interface Found {
 const cacheFile = (repo: Repo) => join(repo.local, 'memory', 'catalogue.json');
 
 async function load(repo: Repo): Promise<Catalogue> {
-	const version = `${FORMAT} ${packageVersion()}`;
-	try {
-		const saved = readJson<Omit<Catalogue, 'postings'> & { terms: string[]; slots: string[] }>(
-			cacheFile(repo),
-		);
-		const mostlyInUse = saved && saved.entries.filter(Boolean).length * 2 >= saved.entries.length;
-		if (mostlyInUse && saved.version === version) {
-			await nextTurn();
-			const postings = new Map<string, string>();
-			saved.terms.forEach((term, at) => postings.set(term, saved.slots[at]));
-			return { version, entries: saved.entries, postings };
-		}
-	} catch {
-		// A damaged cache is as good as none.
-	}
-	return { version, entries: [], postings: new Map() };
+	const saved = readCache<{ entries: Catalogue['entries']; terms: string[]; slots: string[] }>(
+		cacheFile(repo),
+	);
+	const postings = new Map<string, string>();
+	// One that is mostly empty slots is made anew.
+	if (!saved || saved.entries.filter(Boolean).length * 2 < saved.entries.length)
+		return { entries: [], postings };
+	await nextTurn();
+	saved.terms.forEach((term, at) => postings.set(term, saved.slots[at]));
+	return { entries: saved.entries, postings };
 }
 
-function save(repo: Repo, { postings, ...rest }: Catalogue): void {
-	const content = JSON.stringify({ ...rest, terms: [...postings.keys()], slots: [...postings.values()] });
-	try {
-		writeAtomic(cacheFile(repo), content, DISPENSABLE);
-	} catch {
-		// On a full or read-only disk recall still works, only more slowly.
-	}
+function save(repo: Repo, { entries, postings }: Catalogue): void {
+	writeCache(cacheFile(repo), { entries, terms: [...postings.keys()], slots: [...postings.values()] });
 }
 
 const stampOf = (stats: Stats) =>

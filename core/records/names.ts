@@ -1,3 +1,5 @@
+import { remembered } from '../files/recent';
+
 const LONGEST_NAME = 200;
 const NUMBERING =
 	/^(?:第.{1,3}(?:部分|[章节步])|\d+(?:\.\d+)*|[一二三四五六七八九十]+(?=[、. ])|(?:[a-z]|[ivx]+)(?=[.)] ))[\s.、):]*/;
@@ -31,5 +33,5 @@ export function vocabulary<Meaning extends string>(
 	for (const [meaning, list] of Object.entries(names) as [Meaning, string][]) {
 		for (const name of list.split(',')) meanings.set(nameKey(name), meaning);
 	}
-	return (written) => meanings.get(nameKeys(written).find((key) => meanings.has(key)) ?? '');
+	return remembered((written) => meanings.get(nameKeys(written).find((key) => meanings.has(key)) ?? ''));
 }

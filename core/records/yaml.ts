@@ -2,7 +2,6 @@ import { statSync } from 'node:fs';
 import type { Document } from 'yaml';
 import { ifPresent, LoopError } from '../files/error';
 import { yaml } from '../files/libraries';
-import { Recent } from '../files/recent';
 import { readText } from '../files/text';
 import { mendTypedYaml, withoutFence, withoutTitle } from './typed-yaml';
 
@@ -97,19 +96,12 @@ function snakeCase(key: string): string {
 	return words.toLowerCase().replace(/[\s_-]+/g, '_');
 }
 
-/** By text, since every look at the board reads the config. */
-const knownSettings = new Recent<Record<string, unknown>>(50);
-
 /** Reads YAML that people type, with its top-level keys in snake_case. Gives undefined if there is no such file. */
 export function readSettings(file: string): Record<string, unknown> | undefined {
-	if (!ifPresent(() => statSync(file))) return undefined;
-	const typed = readText(file);
-	const settings = knownSettings.get(typed) ?? parseSettings(typed, file);
-	knownSettings.set(typed, settings);
-	return structuredClone(settings);
+	return ifPresent(() => statSync(file)) && parseSettings(readText(file), file);
 }
 
-function parseSettings(typed: string, file: string): Record<string, unknown> {
+export function parseSettings(typed: string, file: string): Record<string, unknown> {
 	const text = withoutTitle(mendTypedYaml(withoutFence(typed)));
 	const oneDocument = text.trimEnd().endsWith('\n---') ? text.trimEnd().slice(0, -3) : text;
 	const settings = new Map<string, unknown>();
