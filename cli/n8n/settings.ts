@@ -57,6 +57,7 @@ export function serverEnvironment(env: NodeJS.ProcessEnv, instance: Instance): N
 	return {
 		...offlineEnvironment(env, instance.folder),
 		AGENT_LOOP_REPOS: instance.repos.join(delimiter),
+		AGENT_LOOP_NODE: process.execPath,
 		N8N_HOST: LOOPBACK,
 		N8N_LISTEN_ADDRESS: LOOPBACK,
 		N8N_PORT: String(instance.port),

@@ -2,7 +2,7 @@ import { type ChildProcess, spawn } from 'node:child_process';
 import { join } from 'node:path';
 import { LoopError } from '../files/error';
 import type { Finished, RunOptions } from './collect';
-import { ownEnvironment } from './environment';
+import { ownEnvironment, ownNode } from './environment';
 import type { Fault, Orders } from './job';
 
 // To start a program, Node first copies its own page tables, and its event loop waits meanwhile: some 2 ms for
@@ -30,7 +30,7 @@ class Deputy {
 	private lastId = 0;
 
 	constructor() {
-		this.child = spawn(process.execPath, ['--max-semi-space-size=1', join(__dirname, 'deputy-main.js')], {
+		this.child = spawn(ownNode(), ['--max-semi-space-size=1', join(__dirname, 'deputy-main.js')], {
 			cwd: '/',
 			env: ownEnvironment(),
 			detached: true,

@@ -40,3 +40,6 @@ export function childEnvironment(options: { pass?: string[] } = {}): NodeJS.Proc
 export function ownEnvironment(): NodeJS.ProcessEnv {
 	return { PATH: `/usr/bin:/bin:${process.env.PATH}`, LD_LIBRARY_PATH: process.env.LD_LIBRARY_PATH };
 }
+
+/** The Node that runs such a process. The one that `up` fetches for n8n takes three times as long to start as most. */
+export const ownNode = (): string => process.env.AGENT_LOOP_NODE || process.execPath;

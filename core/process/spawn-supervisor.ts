@@ -4,7 +4,7 @@ import fs from 'node:fs';
 import type { Socket } from 'node:net';
 import { join } from 'node:path';
 import { explain, LoopError } from '../files/error';
-import { ownEnvironment } from './environment';
+import { ownEnvironment, ownNode } from './environment';
 import { claimJob, type Orders } from './job';
 import { withMark } from './table';
 
@@ -28,7 +28,7 @@ function openInput(folder: string, input: string): number {
 export function spawnSupervisor(folder: string, orders: Orders, input?: string): void {
 	const { mark } = orders;
 	// Left alone, the heap grows large before V8 collects a flood of output.
-	const node = [process.execPath, '--max-semi-space-size=2', '--max-old-space-size=96'];
+	const node = [ownNode(), '--max-semi-space-size=2', '--max-old-space-size=96'];
 	const [program, ...args] = withMark(mark, [...node, join(__dirname, 'supervisor.js'), folder]);
 	const source = input === undefined ? fs.openSync('/dev/null', 'r') : openInput(folder, input);
 	const supervisor = spawn(program, args, {

@@ -1,3 +1,4 @@
+import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { lockPath, type Repo } from '../../config/repo';
 import { withLock } from '../../files/lock';
@@ -11,8 +12,9 @@ import type { Aimed, Target } from '../target';
 
 const journalFile = (repo: Repo) => join(repo.local, 'landing.json');
 
-export function recoverLanding(repo: Repo): Promise<void> {
-	return withLock(lockPath(repo, 'repo'), () => recoverAdvance(journalFile(repo)));
+export async function recoverLanding(repo: Repo): Promise<void> {
+	if (!existsSync(journalFile(repo))) return;
+	await withLock(lockPath(repo, 'repo'), () => recoverAdvance(journalFile(repo)));
 }
 
 export function advanceTarget(repo: Repo, config: Aimed, from: string, to: string): Promise<Advance> {
