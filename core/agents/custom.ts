@@ -4,8 +4,11 @@ import type { Usage } from './request';
 const TEXT_LENGTH = 4000;
 
 /** Anything else would wipe out the sums that the budgets rest on. */
-const amount = (value: unknown) =>
-	typeof value === 'number' && value >= 0 && value <= Number.MAX_SAFE_INTEGER ? value : undefined;
+function amount(reported: unknown): number | undefined {
+	// A shell script easily quotes its numbers.
+	const value = typeof reported === 'string' && reported.trim() ? Number(reported) : reported;
+	return typeof value === 'number' && value >= 0 && value <= Number.MAX_SAFE_INTEGER ? value : undefined;
+}
 
 function readUsage(reported: unknown): Usage {
 	const { costUsd, inputTokens, outputTokens } = (reported ?? {}) as Record<string, unknown>;

@@ -100,6 +100,10 @@ const FORBIDS = new RegExp(
 	`${HANDS_OFF}|\\b(?:excluded|protected|frozen) (?:files|paths)|禁止事项|^禁止`,
 	'i',
 );
+const NOT_TO_RUN = new RegExp(
+	String.raw`${NOT} (?:be )?(?:run|executed?)(?: (?:any|of|these|this|the|following|below|commands?))*[\s.:*]*$|(?:禁止|严禁|不允许|不许|不准|不得|不要|不可以?|不能|请?勿|别)(?:运行|执行)(?:以下|下列|如下|下面|这些|的|命令)*[\s。：:*]*$`,
+	'i',
+);
 const ONLY = /(?<!read[- ]?)\bonly\b|\b(?:other|outside|else)\b.*\b(?:these|following|below)\b|只(?!读)|仅/i;
 const PATTERNS: [Field, RegExp][] = [
 	['history', /^(?:rework|answer|ruling|返工|答复|裁决)\d+$|^(?:rework|返工)$/],
@@ -126,6 +130,7 @@ export const fieldNamed = remembered((name): Field | undefined => {
 	const keys = nameKeys(name);
 	const field = named(name) ?? PATTERNS.find(([, pattern]) => keys.some((key) => pattern.test(key)))?.[0];
 	const words = name.slice(0, 200).replaceAll('_', ' ');
+	if (NOT_TO_RUN.test(words)) return 'forbidden';
 	const forbids = FORBIDS.test(words) && !ONLY.test(words);
 	// "Files (do not touch)" forbids; "Allowed files (do not touch any other)" does not.
 	if (

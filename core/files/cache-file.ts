@@ -1,3 +1,4 @@
+import { AsyncLocalStorage } from 'node:async_hooks';
 import { readFileSync } from 'node:fs';
 import { buildId } from './package';
 import { DISPENSABLE, writeAtomic } from './write';
@@ -12,7 +13,13 @@ export function readCache<Content>(file: string): Content | undefined {
 	}
 }
 
+const isReadOnly = new AsyncLocalStorage<true>();
+
+/** For work that promises to write nothing at all. */
+export const withoutWritingCaches = <T>(work: () => T): T => isReadOnly.run(true, work);
+
 export function writeCache(file: string, content: unknown): void {
+	if (isReadOnly.getStore()) return;
 	try {
 		writeAtomic(file, JSON.stringify({ build: buildId(), content }), DISPENSABLE);
 	} catch {

@@ -30,7 +30,7 @@ export interface ConversationTurn {
 }
 
 export const LARGEST_FILE = 32 * 2 ** 20;
-const DATA = /\.(json|ya?ml)$/;
+const DATA = /\.(json|ya?ml)$/i;
 export const NO_RECORD = /^(.*\.)?(sample|schema)\.json$|^index\.(json|ya?ml)$/i;
 
 export const recordFolder = (repo: Repo, kind: KindName): string => join(repo.agentHome, KINDS[kind].folder);
@@ -47,7 +47,7 @@ function firstText(fields: Fields, ...keys: Array<string | undefined>): string |
 
 export function readData(file: string): unknown {
 	const text = readText(file, LARGEST_FILE);
-	if (!file.endsWith('.json')) return parseYaml(text, file);
+	if (!/\.json$/i.test(file)) return parseYaml(text, file);
 	try {
 		return JSON.parse(text);
 	} catch (error) {

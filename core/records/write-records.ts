@@ -92,8 +92,8 @@ export function addRecord(repo: Repo, kind: KindName, fields: Fields, by?: strin
 }
 
 function save({ file, fields }: StoredRecord, record: Fields): void {
-	if (file.endsWith('.json')) return writeJson(file, record);
-	if (!/\.ya?ml$/.test(file)) return writeJson(`${file}.json`, record);
+	if (/\.json$/i.test(file)) return writeJson(file, record);
+	if (!/\.ya?ml$/i.test(file)) return writeJson(`${file}.json`, record);
 	editText(
 		file,
 		(text) => {

@@ -267,3 +267,17 @@ test.each(['- Upstream: T-001\n- Downstream: T-011', 'T-001；与 T-002 无依�
 		expect(card(`## Dependencies\n${body}`).dependsOn).toEqual(['T-001']);
 	},
 );
+
+test.each([
+	'Do not run:\n\n```sh\nnpm publish\n```',
+	'- Never run these:\n  - `npm publish`',
+	'**Commands that must not be run:**\n\n- `npm publish`',
+	"Don't run the following commands.\n\n```sh\nnpm publish\n```",
+	'不要运行以下命令：\n\n- `npm publish`',
+	'### Do not run\n\n- `npm publish`',
+])('a command under %j is forbidden, and never run', (ban) => {
+	const read = card(`## Acceptance\n\n- \`npm test\`\n- It must not run slower than: 5 ms\n\n${ban}`);
+	expect(commandsOf(read)).toEqual(['npm test']);
+	expect(read.forbidden).toEqual([expect.stringContaining('npm publish')]);
+	expect(read.points).toContain('It must not run slower than: 5 ms');
+});

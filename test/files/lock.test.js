@@ -11,12 +11,8 @@ const inProcess = (script) =>
 	promisify(execFile)(process.execPath, ['-e', `const { withLock } = require('${LOCK}'); ${script}`]);
 
 test("processes that break a dead holder's lock together lose no update", async () => {
-	const [lock, file] = ['lock', 'count'].map(
-		(
-			(folder) => (name) =>
-				path.join(folder, name)
-		)(tempFolder()),
-	);
+	const folder = tempFolder();
+	const [lock, file] = [path.join(folder, 'lock'), path.join(folder, 'count')];
 	fs.writeFileSync(file, '0');
 	await expect(
 		inProcess(`withLock('${lock}', () => process.kill(process.pid, 'SIGKILL'))`),

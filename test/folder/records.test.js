@@ -114,3 +114,10 @@ test('several commands at once repeat no id and lose no change', async () => {
 	);
 	expect((await record('list', 'wishes')).code).toBe(2);
 });
+
+test('a record whose file name ends in capitals is listed, and updated in place', async () => {
+	const repo = folder({ '.agent/decisions/D-1.JSON': '{"decision_id": "D-1", "status": "open"}' });
+	await reviseRecord(repo, 'decision', 'D-1', { title: 'Keep it?' });
+	expect(recordsWithStatus(repo, 'decision').records).toMatchObject([{ id: 'D-1', title: 'Keep it?' }]);
+	expect(fs.readdirSync(path.join(repo.agentHome, 'decisions'))).toEqual(['D-1.JSON']);
+});

@@ -66,8 +66,8 @@ describe.each([
 	});
 });
 
-test('usage that is no amount counts as nothing, and is no part of the answer', async () => {
-	const usage = "{ costUsd: -5, inputTokens: 'many', outputTokens: 7 }";
+test('usage that is no amount counts as nothing, a quoted one counts, and neither is part of the answer', async () => {
+	const usage = "{ costUsd: -5, inputTokens: 'many', outputTokens: '7' }";
 	const project = await makeProject({ reviewer: `() => ({ summary: 'Done', usage: ${usage} })` });
 	const outcome = await call(project, 'invoke');
 	expect(outcome.answer).toEqual({ summary: 'Done' });

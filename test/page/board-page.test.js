@@ -174,8 +174,8 @@ test('a proposal is approved or rejected, files are granted, and a stopped card 
 	await project.drain();
 	expect((await read('board')).cards).toMatchObject([{ need: { kind: 'paths', paths: ['more.txt'] } }]);
 
-	await act({ action: 'grant', card, paths: ['more.txt'] });
-	expect((await read('card', { id: card })).text.text).toContain('more.txt');
+	await act({ action: 'grant', card, paths: ['more.txt'], note: 'Keep it short' });
+	expect((await read('card', { id: card })).text.text).toMatch(/Answer: Keep it short[^]*- `more.txt`/);
 	await act({ action: 'stop', card });
 	expect((await tile(card)).need.kind).toBe('trouble');
 	await act({ action: 'retry', card });

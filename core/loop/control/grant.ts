@@ -4,6 +4,7 @@ import type { Repo } from '../../config/repo';
 import { LoopError } from '../../files/error';
 import { troubleIn } from '../../workspace/state';
 import type { Card } from '../tasks';
+import { withAnswer } from './answer-task';
 import { resumeCard } from './retry';
 
 function requireGrantable(id: string, paths: string[]): void {
@@ -19,11 +20,12 @@ function requireGrantable(id: string, paths: string[]): void {
 	);
 }
 
-/** Adds paths to an escalated card's whitelist, by default those that its implementer asked for. */
+/** Adds paths to an escalated card's whitelist, by default those that its implementer asked for. A note is an answer. */
 export async function grantPaths(
 	repo: Repo,
 	id: string,
 	paths: string[] = [],
+	note = '',
 ): Promise<{ card: Card; granted: string[] }> {
 	let granted = paths.map((path) => path.trim()).filter(Boolean);
 	const { card } = await resumeCard(repo, id, ({ state }) => {
@@ -34,8 +36,13 @@ export async function grantPaths(
 			type: 'granted',
 			message: `may now change ${granted.join(', ')}.`,
 			// Work that only strayed from the whitelist is finished, and needs no further turn.
-			isAnswer: trouble?.code === 'paths' || trouble?.code === 'question',
-			edit: (text) => withGrantedPaths(text, granted, state.config.language),
+			isAnswer: note.trim() !== '' || trouble?.code === 'paths' || trouble?.code === 'question',
+			edit: (text) =>
+				withGrantedPaths(
+					note.trim() ? withAnswer(text, trouble, note) : text,
+					granted,
+					state.config.language,
+				),
 		};
 	});
 	return { card, granted };

@@ -34,7 +34,7 @@ const ACTIONS: Record<string, (repo: Repo, request: Request) => Promise<object>>
 	approve: (repo, request) => approveTask(repo, request.card, decision(request)),
 	reject: (repo, request) => rejectTask(repo, request.card, decision(request)),
 	answer: (repo, { card, note = '' }) => answerTask(repo, card, note),
-	grant: (repo, { card, paths }) => grantPaths(repo, card, paths),
+	grant: (repo, { card, paths, note }) => grantPaths(repo, card, paths, note),
 	retry: (repo, { card, note }) => (note?.trim() ? answerTask(repo, card, note) : retryTask(repo, card)),
 	stop: (repo, { card }) => stopCards(repo, card),
 };

@@ -3,6 +3,7 @@ import { idOf } from '../../board/board';
 import { dependenciesOn } from '../../board/dependencies';
 import type { ReadCard } from '../../board/folder';
 import type { Repo } from '../../config/repo';
+import { withoutWritingCaches } from '../../files/cache-file';
 import { explain, type Problem } from '../../files/error';
 import { currentBranch } from '../../git/refs';
 import { idKey } from '../../records/ids';
@@ -97,7 +98,7 @@ function plan(entry: Entry, step: Step, survey: Survey): PlannedCard {
 
 /** Asks the scheduler what is due, supposes that all of it lands, and asks again until nothing is. */
 export async function dryRun(repo: Repo): Promise<DryRun> {
-	const today = await takeSurvey(repo);
+	const today = await withoutWritingCaches(() => takeSurvey(repo));
 	const lacking = lackingAgents(today);
 	const waves: PlannedCard[][] = [];
 	let survey = { ...today, entries: today.entries.filter((entry) => !lacking.has(entry)) };
