@@ -6,10 +6,15 @@ const { RUNS } = require('./measure');
 
 const PARTS = { ...require('./throughput'), ...require('./big-boards') };
 
+function refuse(sentence) {
+	console.error(sentence);
+	process.exitCode = 2;
+}
+
 async function main(names) {
-	const unknown = names.find((name) => !PARTS[name]);
-	if (unknown)
-		throw new Error(`There is no part "${unknown}". Choose from ${Object.keys(PARTS).join(', ')}.`);
+	const unknown = names.find((name) => !Object.hasOwn(PARTS, name));
+	if (unknown) return refuse(`There is no part "${unknown}". Choose from ${Object.keys(PARTS).join(', ')}.`);
+	if (!Number.isInteger(RUNS) || RUNS < 1) return refuse('BENCH_RUNS must be a whole number above 0.');
 	const rows = [];
 	for (const name of names) {
 		console.error(`Measuring: ${name}`);
@@ -23,7 +28,7 @@ async function main(names) {
 	]);
 	console.log(table(['Work', 'Against', 'Goal', 'Measured'], cells));
 	console.log(
-		`\nMedians of ${RUNS} runs; ${os.availableParallelism()} cores of ${os.cpus()[0].model}; Node ${process.versions.node}.`,
+		`\n${RUNS === 1 ? 'One run' : `Medians of ${RUNS} runs`}; ${os.availableParallelism()} cores of ${os.cpus()[0].model}; Node ${process.versions.node}.`,
 	);
 }
 

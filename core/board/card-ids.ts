@@ -22,7 +22,7 @@ function cardOfWorkspace(repo: Repo, name: string): unknown {
 
 /** Of the cards whose files may be gone. The counter can be lost, and knows nothing of cards written by hand. */
 function highestOnRecord(repo: Repo): string {
-	const cache = join(repo.local, 'cache', 'ids.json');
+	const cache = join(repo.local, 'cache', 'ids.cache');
 	const known = { ...NOT_SEARCHED, ...readCache<typeof NOT_SEARCHED>(cache) };
 	const { events, offset } = readEvents(repo, known.offset);
 	const workspaces = namesIn(repo.workspaces);

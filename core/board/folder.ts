@@ -100,7 +100,7 @@ const WORTH_SAVING = 20;
 
 /** Reads every card in a folder, parsing only those that changed since the cache was written. */
 export async function readFolder(repo: Repo, place: Place): Promise<ReadCard[]> {
-	const cacheFile = join(repo.local, 'cache', `${place}.json`);
+	const cacheFile = join(repo.local, 'cache', `${place}.cache`);
 	const inMemory = caches.get(cacheFile);
 	const before = inMemory ?? new Map(readCache<Array<[string, Cached]>>(cacheFile));
 	const after: Cache = new Map();

@@ -70,10 +70,10 @@ function readConfig(text: string, file: string): Partial<Config> {
 /** Loading the parser and the checker takes a third of a quick command, so a sound config is cached with its text. */
 function readConfigOnce(repo: Repo, file: string): Partial<Config> {
 	if (!existsSync(file)) return {};
-	const cache = join(repo.local, 'cache', `${basename(file)}.json`);
+	const cache = join(repo.local, 'cache', `${basename(file)}.cache`);
 	const text = readText(file);
 	const known = readCache<{ text: string; written: Partial<Config> }>(cache);
-	if (known?.text === text && known.written) return known.written;
+	if (known?.text === text) return known.written;
 	const written = readConfig(text, file);
 	writeCache(cache, { text, written });
 	return written;

@@ -1,13 +1,19 @@
 import { AsyncLocalStorage } from 'node:async_hooks';
+import { createHash } from 'node:crypto';
 import { readFileSync } from 'node:fs';
 import { buildId } from './package';
 import { DISPENSABLE, writeAtomic } from './write';
 
-/** Undefined if the cache is missing or damaged, or was written by another build, which may read files differently. */
+/** The first line of a cache. Another build may read files differently, so its seals do not fit. */
+const sealOf = (json: string | Buffer) => createHash('sha1').update(buildId()).update(json).digest('hex');
+
+/** Undefined if the cache is missing, damaged or from another build. */
 export function readCache<Content>(file: string): Content | undefined {
 	try {
-		const { build, content } = JSON.parse(readFileSync(file, 'utf8'));
-		return build === buildId() ? content : undefined;
+		const bytes = readFileSync(file);
+		const end = bytes.indexOf('\n');
+		const json = bytes.subarray(end + 1);
+		return bytes.toString('latin1', 0, end) === sealOf(json) ? JSON.parse(json.toString()) : undefined;
 	} catch {
 		return undefined;
 	}
@@ -21,7 +27,8 @@ export const withoutWritingCaches = <T>(work: () => T): T => isReadOnly.run(true
 export function writeCache(file: string, content: unknown): void {
 	if (isReadOnly.getStore()) return;
 	try {
-		writeAtomic(file, JSON.stringify({ build: buildId(), content }), DISPENSABLE);
+		const json = JSON.stringify(content);
+		writeAtomic(file, `${sealOf(json)}\n${json}`, DISPENSABLE);
 	} catch {
 		// On a full or read-only disk all still works, only more slowly.
 	}

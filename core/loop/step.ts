@@ -80,7 +80,8 @@ async function absorb({ repo, config }: Survey, id: string, step: Step, error: L
 	const isOwn = state !== undefined && state.owner !== null;
 	const isBeyondUs = code === 'lock-lost' || ['archive', 'escalate', 'retire'].includes(step);
 	if (isBeyondUs || (!isOwn && ['stopped', 'busy', 'file'].includes(code))) throw error;
-	const failure = { message: `${id} could not ${step}. ${error.sentence}`, details: { code } };
+	const verb = step.replace('-', ' ');
+	const failure = { message: `${id} could not ${verb}. ${error.sentence}`, details: { code } };
 	if (code === 'remote' || !isOwn) {
 		const name = code === 'remote' ? 'remote' : 'setup';
 		await placeHold(repo, {
@@ -97,7 +98,7 @@ async function absorb({ repo, config }: Survey, id: string, step: Step, error: L
 		await sleep(500);
 		return { outcome: 'interrupted', ...failure };
 	}
-	update({ repo, state }, { trouble: { code, message: `It could not ${step}. ${message}`, advice } });
+	update({ repo, state }, { trouble: { code, message: `It could not ${verb}. ${message}`, advice } });
 	return { outcome: 'failed', ...failure };
 }
 

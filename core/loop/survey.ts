@@ -1,4 +1,3 @@
-import { existsSync } from 'node:fs';
 import { type Board, findDuplicates, idOf, readBoard } from '../board/board';
 import { type Dependencies, dependenciesOn } from '../board/dependencies';
 import { type CardFile, type CardSummary, type ReadCard, summarize } from '../board/folder';
@@ -6,11 +5,11 @@ import { loadConfig } from '../config/config';
 import type { Config } from '../config/keys';
 import { type Repo, requireBoard } from '../config/repo';
 import { LoopError, type Problem } from '../files/error';
-import { tryGit } from '../git/git';
 import { branchRef, contains, readRefs, type Tip } from '../git/refs';
 import { compareIds, idKey } from '../records/ids';
 import { readOpenStates } from '../workspace/store';
 import type { State } from './context';
+import { requireConfig } from './gates/config-guard';
 import { type Hold, isInForce, readHolds } from './holds';
 import { targetKey, targetRefs } from './target';
 import { type Wait, waitOf } from './waiting';
@@ -82,15 +81,6 @@ async function addGitFacts(repo: Repo, entry: Entry, state: State, tips: Map<str
 			(state.landing && target && (await contains(repo.root, target.commit, state.landing.commit))),
 	);
 	entry.wait = await waitOf(repo, state, entry.head, target);
-}
-
-/** A switch of branch can take a tracked config away. To go on with the defaults would drop its checks and agents. */
-async function requireConfig(repo: Repo, { target }: Config): Promise<void> {
-	if (!target || existsSync(repo.config)) return;
-	const tracked = await tryGit(repo.root, ['cat-file', '-e', `${branchRef(target)}:ai-orch/config.yaml`]);
-	if (tracked.code !== 0) return;
-	const advice = `Switch back to ${target}, or restore the file. The board waits until then.`;
-	throw new LoopError('no-board', `${repo.config} is tracked on ${target}, but is not there now`, advice);
 }
 
 export async function takeSurvey(repo: Repo): Promise<Survey> {

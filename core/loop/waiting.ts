@@ -1,4 +1,5 @@
 import type { Repo } from '../config/repo';
+import { isWithin } from '../files/bounds';
 import { explain } from '../files/error';
 import { findObstacles } from '../git/obstacles';
 import { type Tip, tipOf } from '../git/refs';
@@ -6,7 +7,7 @@ import { changesBetween } from '../git/trees';
 import { snapshot } from '../git/work';
 import { receiptStamp } from '../workspace/hand-receipt';
 import { readNewRows } from '../workspace/hand-rows';
-import { type Asked, isByHand } from '../workspace/state';
+import { type Asked, isByHand, type Waiting } from '../workspace/state';
 import type { State } from './context';
 
 /** Why a card waits. `isBrief` if it ends with no event that we would see, so that looking again soon is worth it. */
@@ -69,6 +70,21 @@ async function waitForRow(repo: Repo, state: State, asked: Asked): Promise<Wait 
 	return isEarly ? { reason, isBrief: true, isSettling: true } : undefined;
 }
 
+async function stillInTheWay(
+	{ root }: Repo,
+	{ config }: State,
+	waiting: Extract<Waiting, { kind: 'files' }>,
+	target: Tip,
+): Promise<string[]> {
+	const since = (commit: string) => changesBetween(root, waiting.from, commit).catch(() => []);
+	const changes = await since(waiting.to);
+	const landed = waiting.from === target.commit ? [] : await since(target.commit);
+	// Committing a file is one way to clear it away. Other cards that land change nothing here.
+	const meet = (one: string, other: string) => isWithin(one, other) || isWithin(other, one);
+	if (landed.some(({ path }) => changes.some((change) => meet(change.path, path)))) return [];
+	return (await findObstacles(root, config.target, changes).catch(() => waiting)).obstacles;
+}
+
 /** Undefined if the card never waited, or if what it waited for has come. */
 export async function waitOf(repo: Repo, state: State, head?: Tip, target?: Tip): Promise<Wait | undefined> {
 	const { waiting, card } = state;
@@ -76,13 +92,8 @@ export async function waitOf(repo: Repo, state: State, head?: Tip, target?: Tip)
 		return { reason: `${card.id} is escalated: ${waiting.message} ${waiting.advice}` };
 	const isForHead = waiting?.kind === 'approval' || waiting?.kind === 'pull-request';
 	if (isForHead && waiting.commit === head?.commit) return { reason: waiting.message };
-	if (
-		waiting?.kind === 'files' &&
-		waiting.from === target?.commit &&
-		state.verified?.commit === head?.commit
-	) {
-		const changes = await changesBetween(repo.root, waiting.from, waiting.to).catch(() => []);
-		const { obstacles } = await findObstacles(repo.root, state.config.target, changes).catch(() => waiting);
+	if (waiting?.kind === 'files' && target && state.verified?.commit === head?.commit) {
+		const obstacles = await stillInTheWay(repo, state, waiting, target);
 		if (obstacles.length > 0) return { reason: filesInTheWay(card.id, obstacles), isBrief: true };
 	}
 	if (state.asked && !state.trouble) return await waitForRow(repo, state, state.asked);

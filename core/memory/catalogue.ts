@@ -34,7 +34,7 @@ interface Found {
 	stamp: string;
 }
 
-const cacheFile = (repo: Repo) => join(repo.local, 'memory', 'catalogue.json');
+const cacheFile = (repo: Repo) => join(repo.local, 'memory', 'catalogue.cache');
 
 async function load(repo: Repo): Promise<Catalogue> {
 	const saved = readCache<{ entries: Catalogue['entries']; terms: string[]; slots: string[] }>(

@@ -20,7 +20,7 @@ export type Reply = { id: number; finished?: Finished; fault?: Fault };
 const GONE: Fault = {
 	code: 'busy',
 	message: 'The process that starts our programs has ended unexpectedly',
-	advice: "Try again. If it happens often, check the system's memory and limits.",
+	advice: "If that happens often, check the system's memory and limits.",
 };
 
 /** It ends when we do, and with it the jobs that are tied to us. */

@@ -119,9 +119,17 @@ export function recordedPass(
 	};
 }
 
-/** Runs checks where a failure costs a round, so it gets a second try, alone, before it counts. */
-export async function runChecks(context: CommandContext, tip: Tip, checks: Check[]): Promise<CheckReport> {
-	let report = await tryChecks(context, tip.commit, checks);
+/**
+ * Runs checks where a failure costs a round, so it gets a second try, alone, before it counts.
+ * `firstTry` is one that was made earlier on this very tree.
+ */
+export async function runChecks(
+	context: CommandContext,
+	tip: Tip,
+	checks: Check[],
+	firstTry?: CheckReport,
+): Promise<CheckReport> {
+	let report = firstTry ?? (await tryChecks(context, tip.commit, checks));
 	if (!report.passed) {
 		const second = await alone(context, () => attempt(context, tip.commit, checks));
 		report = { ...second, firstFailures: failuresIn(report) };

@@ -77,6 +77,11 @@ export async function runIn(checkout: string, check: Check, context: CommandCont
 		signal,
 	});
 	if (result.ended === 'stopped') throw stopped();
+	// That says nothing about the code, so it must cost no round.
+	if (result.ended === 'lost') {
+		const advice = "If that happens often, check the system's memory and limits.";
+		throw new LoopError('busy', `\`${check.command}\` was cut off, since its supervisor ended`, advice);
+	}
 	return { ...result, command: check.command };
 }
 

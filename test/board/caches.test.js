@@ -1,5 +1,6 @@
 const fs = require('node:fs');
 const path = require('node:path');
+const { readCache, writeCache } = require('../../dist/core/files/cache-file');
 const { until } = require('../support/folders');
 const { makeProject } = require('../support/project');
 
@@ -18,7 +19,7 @@ function editUnnoticeably(name, from, to) {
 
 beforeEach(async () => {
 	project = await makeProject({ config: { parallel: 1 }, cards: { 'T-001': { title: 'First' } } });
-	await until(async () => (await listed()) && project.exists(cacheFile('backlog.json')));
+	await until(async () => (await listed()) && project.exists(cacheFile('backlog.cache')));
 });
 
 test('a hand edit to a card or the config counts at once', async () => {
@@ -28,14 +29,16 @@ test('a hand edit to a card or the config counts at once', async () => {
 	expect((await listed()).error.message).toContain('parallel must be >= 1');
 });
 
-test('a cache is used, but not if another build wrote it or it is cut short', async () => {
-	const forged = project.read(cacheFile('backlog.json')).replace('First', 'Cached');
+test('a cache is used, but not once it is altered or cut short', async () => {
+	const file = cacheFile('backlog.cache');
+	writeCache(file, JSON.parse(JSON.stringify(readCache(file)).replace('First', 'Cached')));
+	const sealed = project.read(file);
 	for (const [text, title] of [
-		[forged, 'Cached'],
-		[forged.replace('"build":"', '$&another'), 'First'],
-		[forged.slice(0, -5), 'First'],
+		[sealed, 'Cached'],
+		[sealed.replace('"whitelist"', '"whitelisu"'), 'First'],
+		[sealed.slice(0, -5), 'First'],
 	]) {
-		fs.writeFileSync(cacheFile('backlog.json'), text);
+		fs.writeFileSync(file, text);
 		expect((await listed()).cards).toMatchObject([{ title }]);
 	}
 });

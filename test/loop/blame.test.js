@@ -160,3 +160,12 @@ test('the receipt and the reviewer learn what green is worth', async () => {
 	expect(prompt).toContain('# Forbidden by the card\n\n- No new dependency');
 	expect(prompt).toContain('# Points for you to judge\n\n- Reads well aloud');
 });
+
+test('a check that loses its supervisor twice costs no round', async () => {
+	const project = await makeProject();
+	const dies = (mark) => `if mkdir ${project.notes}/${mark}; then kill -9 $PPID; sleep 300; fi`;
+	project.card('T-001', { commands: [`${dies('once')}; ${dies('twice')}`] });
+	await project.drain();
+	expect([project.landed(), project.steps()]).toEqual([['T-001'], ['develop', 'review']]);
+	expect(project.events('interrupted')).toHaveLength(2);
+});

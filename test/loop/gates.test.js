@@ -1,3 +1,4 @@
+const fs = require('node:fs');
 const { runStep } = require('../../dist/core/loop/step');
 const { retryTask } = require('../../dist/core/loop/control/retry');
 const { makeProject } = require('../support/project');
@@ -286,4 +287,15 @@ test("a user's edit to a skill counts at once, and nothing is written into the w
 	await project.drain({ stopAt: ['merge'] });
 	expect(project.calls()[1].prompt).toContain('Mind the commas.');
 	expect(project.list('../repo.worktrees/wt-T-001')).toEqual(['.git', 'README.md', 'T-001.txt']);
+});
+
+test('when a config with checks is taken away, the board waits until there is one again', async () => {
+	const project = await makeProject({ config: { checks: ['true'] }, cards: { 'T-001': {} } });
+	await project.drain({ stopAt: ['develop'] });
+	fs.rmSync(project.repo.config);
+	await expect(project.drain()).rejects.toThrow('config.yaml is gone');
+	expect((await project.cli('doctor')).stderr).toBe('Failed: config.\n');
+	project.write({ 'ai-orch/config.yaml': '' });
+	await project.drain();
+	expect(project.landed()).toEqual(['T-001']);
 });

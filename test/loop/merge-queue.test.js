@@ -1,5 +1,8 @@
 const { dueSteps } = require('../../dist/core/loop/due');
+const { cancelTask } = require('../../dist/core/loop/control/cancel');
+const { runStep } = require('../../dist/core/loop/step');
 const { makeProject } = require('../support/project');
+const { isAlive, pidsIn } = require('../support/runs');
 
 const IDS = ['T-001', 'T-002', 'T-003', 'T-004'];
 
@@ -47,8 +50,9 @@ test('one that fails in the middle leaves, and those behind it are checked again
 	await project.drain({ stopAt: ['fix'] });
 	expect(project.landed()).toEqual(['T-001', 'T-003', 'T-004']);
 	expect(project.events('rework')).toMatchObject([{ card: 'T-002', cause: 'target' }]);
-	// The one further run is of the target alone, to see who is to blame.
-	expect(checked()).toHaveLength(before + 1);
+	// The further runs are its second try, and the target alone, to see who is to blame.
+	expect(checked()).toHaveLength(before + 2);
+	expect(checked().filter((cards) => cards.startsWith('123')).length).toBeLessThanOrEqual(2);
 });
 
 test("after a person's commit to the target, no result from before it lets a card land", async () => {
@@ -58,4 +62,34 @@ test("after a person's commit to the target, no result from before it lets a car
 	await project.drain({ stopAt: ['fix'] });
 	expect(project.landed()).toEqual(['T-001', 'T-002', 'T-004']);
 	expect(checked()).toEqual(expect.arrayContaining(['1x', '12x', '124x']));
+});
+
+test('a card that fails once ahead gets its second try at the head, and lands', async () => {
+	const flake = `$(git rev-parse --git-common-dir)/flaked`;
+	const { project } = await queued(`! (test -f T-001.txt && test -f T-002.txt && mkdir ${flake})`);
+	expect(await runStep(project.repo, 'T-002', ['merge'])).toMatchObject({ passed: false });
+	await project.drain();
+	expect([project.landed(), project.events('rework')]).toEqual([IDS, []]);
+});
+
+test('a check on top of a card that has left is ended, and made anew without it', async () => {
+	const hangs = 'echo $$ >> ../../notes/pids; sleep 300';
+	const { project, checked } = await queued(`if test -f T-002.txt -a -f T-003.txt; then ${hangs}; fi`);
+	const step = runStep(project.repo, 'T-003', ['merge']);
+	const [pid] = await pidsIn(project.notes, 'pids');
+	await cancelTask(project.repo, 'T-002');
+	expect([(await step).outcome, isAlive(pid)]).toEqual(['queue-changed', false]);
+	await project.drain();
+	expect(project.landed()).toEqual(['T-001', 'T-003', 'T-004']);
+	expect(checked()).toEqual(['123', '13', '134']);
+});
+
+test("a card that the user's file blocks stays out of the queue while others land, until that file is committed", async () => {
+	const { project } = await queued();
+	project.write({ 'T-001.txt': 'Mine\n' });
+	await project.drain();
+	expect([project.landed(), project.events('blocked').length]).toEqual([IDS.slice(1), 1]);
+	project.commit({ 'T-001.txt': 'Mine\n' });
+	await project.drain({ stopAt: ['fix'] });
+	expect(project.events('rework')).toMatchObject([{ card: 'T-001', cause: 'conflict' }]);
 });

@@ -119,7 +119,7 @@ test('a hand edit counts at once, and a lost index or damaged cache is rebuilt',
 	expect([await memory.find('redis'), await memory.find('kafka')]).toEqual([[], ['Uses kafka']]);
 	expect(indexOf(memory)).toMatchObject([{ title: 'Uses kafka' }]);
 	fs.rmSync(memory.path('index.yaml'));
-	writeFiles(memory.repo.local, { 'memory/catalogue.json': '{"entr' });
+	writeFiles(memory.repo.local, { 'memory/catalogue.cache': '{"entr' });
 	expect(await memory.find('kafka')).toHaveLength(1);
 	expect(indexOf(memory)).toMatchObject([{ id }]);
 });

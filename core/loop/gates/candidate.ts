@@ -2,7 +2,15 @@ import { matchesAny, pathGate } from '../../board/whitelist';
 import { LoopError } from '../../files/error';
 import type { Tip } from '../../git/refs';
 import { type Change, changesBetween, mergeCommits, scratchCommit } from '../../git/trees';
-import { type CheckReport, checksFor, failuresIn, recordedPass, runChecks } from '../../workspace/checks';
+import {
+	type CheckReport,
+	checksFor,
+	failuresIn,
+	recordedPass,
+	recordPass,
+	runChecks,
+	tryChecks,
+} from '../../workspace/checks';
 import { showResult } from '../../workspace/receipt';
 import type { Rework, Trouble } from '../../workspace/state';
 import { bullets } from '../../workspace/words';
@@ -44,17 +52,31 @@ export async function buildCandidate(
 }
 
 /** Runs the card's commands and the project's checks on a tree, unless it has passed them already. */
-export async function checkCandidate(context: StepContext, base: Tip, tree: string): Promise<CheckReport> {
+export async function checkCandidate(
+	context: StepContext,
+	base: Tip,
+	tree: string,
+	firstTry?: CheckReport,
+): Promise<CheckReport> {
 	const checks = checksFor(context.state.card.acceptance, context.config);
 	const recorded = recordedPass(context, tree, checks);
-	return (
-		recorded ??
-		(await runChecks(
-			context,
-			{ tree, commit: await scratchCommit(context.repo.root, tree, [base.commit]) },
-			checks,
-		))
+	if (recorded) return recorded;
+	const commit = await scratchCommit(context.repo.root, tree, [base.commit]);
+	return await runChecks(context, { tree, commit }, checks, firstTry);
+}
+
+/** Like checkCandidate, with no second try: that holds up all other checks, and a failure here blames nobody. */
+export async function tryCandidate(context: StepContext, base: Tip, tree: string): Promise<CheckReport> {
+	const checks = checksFor(context.state.card.acceptance, context.config);
+	const recorded = recordedPass(context, tree, checks);
+	if (recorded) return recorded;
+	const report = await tryChecks(
+		context,
+		await scratchCommit(context.repo.root, tree, [base.commit]),
+		checks,
 	);
+	recordPass(context, tree, checks, report);
+	return report;
 }
 
 const listed = (paths: string[]) =>

@@ -8,6 +8,7 @@ import { checkGit, checkRemote, checkRepository } from '../../git/fitness';
 import { currentBranch, readRefs, type Tip, tipOf } from '../../git/refs';
 import { checksFor, failuresIn, runChecks } from '../../workspace/checks';
 import type { StepOptions } from '../context';
+import { requireConfig } from '../gates/config-guard';
 import { describeRed, withTargetCheckout } from '../gates/health';
 import { recheckHolds } from '../holds';
 import { problemsOf } from '../problems';
@@ -93,7 +94,9 @@ export async function runDoctor(repo: Repo, options: StepOptions = {}): Promise<
 		git,
 		...(git.ok ? [await checkThat('repository', () => checkRepository(repo.root))] : []),
 		board,
-		...(board.ok ? [await checkThat('config', () => void loadConfig(repo))] : []),
+		...(board.ok
+			? [await checkThat('config', async () => void (await requireConfig(repo, loadConfig(repo))))]
+			: []),
 	];
 	if (allPass(checks))
 		checks.push(...(await projectChecks(repo, options)).filter(({ name }) => name !== 'git'));

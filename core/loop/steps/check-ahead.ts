@@ -1,11 +1,15 @@
 import type { Tip } from '../../git/refs';
 import { mergeCommits, scratchCommit } from '../../git/trees';
+import type { CheckReport } from '../../workspace/checks';
 import { type Outcome, type StepContext, update } from '../context';
 import { askForApproval } from '../gates/approval-gate';
-import { buildCandidate, checkCandidate, faultOf, requireHead } from '../gates/candidate';
+import { buildCandidate, faultOf, requireHead, tryCandidate } from '../gates/candidate';
+import { unlessQueueChanges } from '../gates/queue-change';
 import { queueKey, targetTreeOf } from '../merge-queue';
 import { schedule } from '../schedule';
 import { readTarget } from '../target';
+
+const NO_ROUND = 'That costs no round unless it stays so when its turn comes.';
 
 /**
  * Checks a card on top of those ahead of it in the merge queue, and lands nothing. If they land as they are,
@@ -25,17 +29,24 @@ export async function checkAhead(context: StepContext): Promise<Outcome> {
 	}
 
 	const candidate = await buildCandidate(context, base, head);
-	const fits = faultOf(context, candidate) === undefined;
-	const asked = fits && askForApproval(context, head.commit, candidate.changes);
-	if (asked) return asked;
-	const report = fits ? await checkCandidate(context, base, candidate.tree) : undefined;
-	const passed = report?.passed ?? false;
-	const failure = report && !passed ? { tree: candidate.tree, report } : undefined;
-	update(context, { checkedAhead: { head: head.commit, keys, passed, failure } });
 	const others = ahead.map((other) => other.card.id).join(', ') || config.target;
+	function settle(passed: boolean, message: string, report?: CheckReport): Outcome {
+		const failure = report && !passed ? { tree: candidate.tree, report } : undefined;
+		update(context, { checkedAhead: { head: head.commit, keys, passed, failure } });
+		return { outcome: 'checked-ahead', message, details: { passed } };
+	}
+	if (faultOf(context, candidate))
+		return settle(false, `${card} does not fit on top of ${others}. ${NO_ROUND}`);
+	const asked = askForApproval(context, head.commit, candidate.changes);
+	if (asked) return asked;
+	const report = await unlessQueueChanges(context, keys, (watched) =>
+		tryCandidate(watched, base, candidate.tree),
+	);
+	if (report?.passed) return settle(true, `${card} passes on top of ${others}.`);
+	if (report) return settle(false, `${card} fails on top of ${others}. ${NO_ROUND}`, report);
+	update(context, { checkedAhead: undefined });
 	return {
-		outcome: 'checked-ahead',
-		message: `${card} ${passed ? 'passes' : 'fails'} on top of ${others}.`,
-		details: { passed },
+		outcome: 'queue-changed',
+		message: `${card} is checked anew, since what lies ahead of it has changed.`,
 	};
 }

@@ -5,6 +5,7 @@ import { LOOP } from '../../workspace/state';
 import { contextFor, type Outcome, type StepOptions } from '../context';
 import { ownerOf } from '../facts';
 import { findLanding } from '../gates/commit-message';
+import { noteGates } from '../gates/config-guard';
 import { holdIfRed } from '../gates/health';
 import { takeCard } from '../lifecycle/open-workspace';
 import { ensureWorktree, provision } from '../lifecycle/worktree';
@@ -21,6 +22,7 @@ export async function claim(
 ): Promise<Outcome | undefined> {
 	const { repo } = survey;
 	const { id, title, priority } = entry.card;
+	noteGates(repo, survey.config);
 	const config = await aim(repo, survey.config);
 	const isFree = ownerOf(entry) === undefined;
 	if (isFree) await fetchTarget(repo, config);

@@ -100,14 +100,14 @@ export async function merge(context: StepContext): Promise<Outcome> {
 	if (candidate.changes.length === 0) return giveUp(context, NOTHING_TO_MERGE);
 	const asked = askForApproval(context, head.commit, candidate.changes);
 	if (asked) return asked;
-	// A failure that was found ahead counts once. If the target turns out to be to blame, the tree is checked anew.
+	// A failure that was found ahead is the first try. Until it is settled, the cards behind leave this one out.
 	const known = state.checkedAhead?.failure;
-	if (known) update(context, { checkedAhead: undefined });
-	const checks =
-		known?.tree === candidate.tree ? known.report : await checkCandidate(context, target, candidate.tree);
+	const firstTry = known?.tree === candidate.tree ? known.report : undefined;
+	const checks = await checkCandidate(context, target, candidate.tree, firstTry);
+	const blamed = checks.passed ? undefined : await blameTarget(context, target, checks);
+	if (known && (checks.passed || blamed)) update(context, { checkedAhead: undefined });
+	if (blamed) return { outcome: 'waiting', message: `${card} waits, and spends no round. ${blamed}` };
 	if (!checks.passed) {
-		const blamed = await blameTarget(context, target, checks);
-		if (blamed) return { outcome: 'waiting', message: `${card} waits, and spends no round. ${blamed}` };
 		const details = describeFailures(checks, `together with what has since landed on ${config.target}`);
 		return await sendBack(context, { cause: 'target', details, tree: head.tree });
 	}

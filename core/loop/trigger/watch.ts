@@ -10,6 +10,7 @@ import { idKey } from '../../records/ids';
 import { openFolder } from '../../workspace/store';
 import { distillLock, dueDistill, giveUpDistill } from '../distill/in-loop';
 import { cardLock, describeDue, type DueStep } from '../due';
+import { noteGates } from '../gates/config-guard';
 import { holdsFolder, recheckHolds } from '../holds';
 import { type Schedule, schedule } from '../schedule';
 import { type Survey, takeSurvey } from '../survey';
@@ -144,6 +145,7 @@ class BoardWatch {
 
 	private async actOn(survey: Survey, unsettled: Set<string>): Promise<void> {
 		const { entries, holds } = survey;
+		noteGates(survey.repo, survey.config);
 		const { due } = schedule(survey);
 		const emissions = emissionsFor(survey, due);
 		const dueKeys = new Set(emissions.map(({ key }) => key));
