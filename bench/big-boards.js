@@ -111,4 +111,4 @@ async function idle() {
 	];
 }
 
-module.exports = { commands, idle, steps };
+module.exports = { commands, steps, idle };

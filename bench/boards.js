@@ -91,7 +91,7 @@ async function rivalOf(count) {
 	];
 	const config =
 		'project_name: bench\nstatuses: ["To Do", "In Progress", "Done"]\nremote_operations: false\ncheck_active_branches: false\n';
-	const root = writeFiles(tempFolder(), {
+	const root = writeFiles(path.join(tempFolder(), 'repo'), {
 		'backlog/config.yml': config,
 		...Object.fromEntries(numbers(count).map(task)),
 	});

@@ -1,7 +1,6 @@
 const { spawnSync } = require('node:child_process');
 const fs = require('node:fs');
 const path = require('node:path');
-const { tempFolder } = require('../test/support/folders');
 const { CLI } = require('../test/support/project');
 
 const RUNS = Number(process.env.BENCH_RUNS ?? 3);
@@ -25,18 +24,10 @@ async function timed(work) {
 	return { seconds: (performance.now() - start) / 1000 };
 }
 
-const scratch = tempFolder();
-const peakFile = path.join(scratch, 'peak');
-const peakScript = path.join(scratch, 'peak.js');
-fs.writeFileSync(
-	peakScript,
-	`process.on('exit', () => require('fs').writeFileSync('${peakFile}', String(process.resourceUsage().maxRSS)));`,
-);
-
 /** The time of a whole process. */
 function program(argv, cwd) {
 	return timed(() => {
-		const env = { PATH: process.env.PATH, HOME: scratch };
+		const env = { PATH: process.env.PATH, HOME: path.dirname(cwd) };
 		const { status, stderr } = spawnSync(argv[0], argv.slice(1), {
 			cwd,
 			env,
@@ -48,8 +39,11 @@ function program(argv, cwd) {
 
 /** The time and the peak memory of our command. */
 async function command(cwd, ...args) {
-	const { seconds } = await program([process.execPath, '--require', peakScript, CLI, ...args], cwd);
-	return { seconds, megabytes: Number(fs.readFileSync(peakFile, 'utf8')) / 1024 };
+	const [peak, script] = ['peak', 'peak.js'].map((name) => path.join(cwd, '..', name));
+	const note = `require('fs').writeFileSync('${peak}', String(process.resourceUsage().maxRSS))`;
+	fs.writeFileSync(script, `process.on('exit', () => ${note});`);
+	const { seconds } = await program([process.execPath, '--require', script, CLI, ...args], cwd);
+	return { seconds, megabytes: Number(fs.readFileSync(peak, 'utf8')) / 1024 };
 }
 
 const seconds = (result) => `${result.seconds.toFixed(2)} s`;

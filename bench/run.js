@@ -1,24 +1,32 @@
 // Usage: npm run bench [-- PART...]. Prints the table of docs/performance.md. BENCH_RUNS sets the number of runs.
+const { execFileSync } = require('node:child_process');
 const os = require('node:os');
 const { table } = require('../dist/core/records/markdown');
-const { cleanUp } = require('../test/support/folders');
 const { RUNS } = require('./measure');
 
-const PARTS = { ...require('./throughput'), ...require('./big-boards') };
+const PARTS = require('./parts');
+
+/** Each part has a process of its own, so that none pays for the garbage of another. */
+const rowsOf = (name) =>
+	JSON.parse(
+		execFileSync(process.execPath, [require.resolve('./parts'), name], {
+			stdio: ['ignore', 'pipe', 'inherit'],
+		}),
+	);
 
 function refuse(sentence) {
 	console.error(sentence);
 	process.exitCode = 2;
 }
 
-async function main(names) {
+function main(names) {
 	const unknown = names.find((name) => !Object.hasOwn(PARTS, name));
 	if (unknown) return refuse(`There is no part "${unknown}". Choose from ${Object.keys(PARTS).join(', ')}.`);
 	if (!Number.isInteger(RUNS) || RUNS < 1) return refuse('BENCH_RUNS must be a whole number above 0.');
 	const rows = [];
 	for (const name of names) {
 		console.error(`Measuring: ${name}`);
-		rows.push(...(await PARTS[name]()));
+		rows.push(...rowsOf(name));
 	}
 	const cells = rows.map(({ work, against, goal, measured, isMet }) => [
 		work,
@@ -32,4 +40,4 @@ async function main(names) {
 	);
 }
 
-main(process.argv.length > 2 ? process.argv.slice(2) : Object.keys(PARTS)).finally(cleanUp);
+main(process.argv.length > 2 ? process.argv.slice(2) : Object.keys(PARTS));

@@ -1,7 +1,7 @@
-import stringWidth from 'string-width';
+import { stringWidth } from '../core/files/libraries';
 
 // The library is slow enough to show on a large board, and most cells need none of it.
-const widthOf = (text: string) => (/^[ -~]*$/.test(text) ? text.length : stringWidth(text));
+const widthOf = (text: string) => (/^[ -~]*$/.test(text) ? text.length : stringWidth()(text));
 
 /** Lines up rows for a terminal, where a Chinese character is two columns wide. */
 export function columns(rows: string[][]): string {

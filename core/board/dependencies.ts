@@ -44,7 +44,8 @@ export function findCycles(edges: Map<string, string[]>): Map<string, string[]> 
 /** `open` is the board's unfinished cards, less any duplicates. */
 export function dependenciesOn({ done, retired }: Board, open: ReadCard[]): Dependencies {
 	const openByKey = new Map<string, ReadCard>();
-	for (const entry of open) if (entry.nameId) openByKey.set(idKey(entry.nameId), entry);
+	for (const entry of open)
+		if (entry.nameId && entry.nameId !== idOf(entry)) openByKey.set(idKey(entry.nameId), entry);
 	for (const entry of open) openByKey.set(idKey(idOf(entry)), entry);
 
 	function resolve(id: string, card: CardSummary, hops = 0): Resolved {
@@ -94,14 +95,17 @@ export function dependenciesOn({ done, retired }: Board, open: ReadCard[]): Depe
 
 	return {
 		faults,
-		unmet: (card) => [
-			...faults(card),
-			...card.supersedes
-				.filter((id) => openByKey.get(idKey(id))?.place === 'in-progress')
-				.map((id) => `${card.id} waits for ${id}, which it supersedes, to be retired`),
-			...resolveAll(card).flatMap(({ kind, id }) =>
-				kind === 'open' ? [`${card.id} waits for ${id} to land`] : [],
-			),
-		],
+		unmet: (card) =>
+			card.dependsOn.length + card.supersedes.length === 0
+				? []
+				: [
+						...faults(card),
+						...card.supersedes
+							.filter((id) => openByKey.get(idKey(id))?.place === 'in-progress')
+							.map((id) => `${card.id} waits for ${id}, which it supersedes, to be retired`),
+						...resolveAll(card).flatMap(({ kind, id }) =>
+							kind === 'open' ? [`${card.id} waits for ${id} to land`] : [],
+						),
+					],
 	};
 }

@@ -1,5 +1,4 @@
-import braces from 'braces';
-import picomatch from 'picomatch';
+import { braces, picomatch } from '../files/libraries';
 
 /** A pattern as its path segments, in which only `*` and `?` are special. */
 type Pattern = string[];
@@ -12,10 +11,13 @@ const GUARDED = new Set([
 
 const hasWildcard = (text: string) => /[*?]/.test(text);
 
+/** Most entries, which are in their normal form already. */
+const PLAIN_FILE = /^(?:[\w-]+\/)*[\w-]+\.\w+$/;
+
 function alternatives(entry: string): string[] {
 	if (!entry.includes('{')) return [entry];
 	try {
-		return braces(entry, { expand: true, keepQuotes: true });
+		return braces()(entry, { expand: true, keepQuotes: true });
 	} catch {
 		// A range too large to expand is taken as the odd file name that it then is.
 		return [entry];
@@ -24,6 +26,7 @@ function alternatives(entry: string): string[] {
 
 /** The one normal form, which the gate and the overlap rule share. A bare name with no extension may be a folder. */
 function normalForm(entry: string): Pattern[] {
+	if (PLAIN_FILE.test(entry)) return [entry.split('/')];
 	return alternatives(entry.normalize('NFC').replaceAll('\\', '/')).flatMap((text) => {
 		const segments = text.split('/').filter((segment) => segment !== '' && segment !== '.');
 		const last = segments.at(-1);
@@ -37,7 +40,7 @@ function globMatcher(pattern: Pattern): (path: string) => boolean {
 	const glob = pattern.join('/');
 	if (!hasWildcard(glob)) return (path) => path === glob;
 	// Unescaped, `app/[id]/*` would admit `app/i/page.tsx`.
-	return picomatch(glob.replace(/[[\]()!+@|{}]/g, '\\$&'), { dot: true });
+	return picomatch()(glob.replace(/[[\]()!+@|{}]/g, '\\$&'), { dot: true });
 }
 
 function matcher(entries: string[], guard: boolean): (path: string) => boolean {
@@ -100,11 +103,17 @@ export function footprints(shared: string[]): (whitelist: string[]) => Footprint
 		const text = pattern.join('/');
 		return sharedAsWritten.has(text) || (!hasWildcard(text) && isShared(text));
 	};
-	return (whitelist) =>
-		whitelist
-			.flatMap(alternatives)
-			.map((entry) => ({ entry, patterns: normalForm(entry) }))
-			.filter(({ patterns }) => patterns.length > 0 && !isExempt(patterns));
+	return (whitelist) => {
+		// Plain loops, since this runs for every card of a list.
+		const footprint: Footprint = [];
+		for (const written of whitelist) {
+			for (const entry of alternatives(written)) {
+				const patterns = normalForm(entry);
+				if (patterns.length > 0 && !isExempt(patterns)) footprint.push({ entry, patterns });
+			}
+		}
+		return footprint;
+	};
 }
 
 /** An entry under which both cards may change a file, or undefined if there is none. */

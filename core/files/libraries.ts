@@ -1,8 +1,11 @@
 import { createRequire } from 'node:module';
 import type * as Ajv from 'ajv';
+import type Braces from 'braces';
 import type * as Diff from 'diff';
 import type GrayMatter from 'gray-matter';
 import type MarkdownIt from 'markdown-it';
+import type Picomatch from 'picomatch';
+import type StringWidth from 'string-width';
 import type * as Yaml from 'yaml';
 
 const load = createRequire(__filename);
@@ -14,7 +17,10 @@ function onFirstUse<Library>(name: string): () => Library {
 
 // A command that is answered from a cache parses nothing, and loading these would double its time.
 export const ajv = onFirstUse<typeof Ajv>('ajv');
+export const braces = onFirstUse<typeof Braces>('braces');
 export const diff = onFirstUse<typeof Diff>('diff');
 export const grayMatter = onFirstUse<typeof GrayMatter>('gray-matter');
 export const markdownIt = onFirstUse<typeof MarkdownIt>('markdown-it');
+export const picomatch = onFirstUse<typeof Picomatch>('picomatch');
+export const stringWidth = onFirstUse<typeof StringWidth>('string-width');
 export const yaml = onFirstUse<typeof Yaml>('yaml');

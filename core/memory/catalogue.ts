@@ -4,6 +4,7 @@ import { setImmediate as nextTurn } from 'node:timers/promises';
 import type { Repo } from '../config/repo';
 import { readCache, writeCache } from '../files/cache-file';
 import { explain, ifPresent, type Problem } from '../files/error';
+import { Recent } from '../files/recent';
 import { isSettled } from '../files/settled';
 import { uncommittedFiles } from './journal';
 import { inSlices } from './pace';
@@ -36,18 +37,26 @@ interface Found {
 
 const cacheFile = (repo: Repo) => join(repo.local, 'memory', 'catalogue.cache');
 
+/** For a process that keeps the catalogue in memory, saving fewer changes than this costs more than it saves. */
+const WORTH_SAVING = 50;
+
+/** By the cache's file. A reader takes its catalogue out, so that no two change the same one. */
+const kept = new Recent<{ catalogue: Catalogue; unsaved: number } | undefined>(4);
+
 async function load(repo: Repo): Promise<Catalogue> {
 	const saved = readCache<{ entries: Catalogue['entries']; terms: string[]; slots: string[] }>(
 		cacheFile(repo),
 	);
-	const postings = new Map<string, string>();
-	// One that is mostly empty slots is made anew.
-	if (!saved || saved.entries.filter(Boolean).length * 2 < saved.entries.length)
-		return { entries: [], postings };
 	await nextTurn();
-	saved.terms.forEach((term, at) => postings.set(term, saved.slots[at]));
-	return { entries: saved.entries, postings };
+	const postings = new Map<string, string>();
+	saved?.terms.forEach((term, at) => postings.set(term, saved.slots[at]));
+	return { entries: saved?.entries ?? [], postings };
 }
+
+const anewIfMostlyEmpty = (catalogue: Catalogue): Catalogue =>
+	catalogue.entries.filter(Boolean).length * 2 < catalogue.entries.length
+		? { entries: [], postings: new Map() }
+		: catalogue;
 
 function save(repo: Repo, { entries, postings }: Catalogue): void {
 	writeCache(cacheFile(repo), { entries, terms: [...postings.keys()], slots: [...postings.values()] });
@@ -107,25 +116,31 @@ export function occurrences({ postings }: Catalogue, term: string): Map<number, 
 export async function readCatalogue(repo: Repo): Promise<{ catalogue: Catalogue; problems: Problem[] }> {
 	const problems: Problem[] = [];
 	const unread = await findFiles(repo, problems);
-	const catalogue = await load(repo);
+	const inMemory = kept.get(cacheFile(repo));
+	kept.set(cacheFile(repo), undefined);
+	const catalogue = anewIfMostlyEmpty(inMemory?.catalogue ?? (await load(repo)));
 	await nextTurn();
-	let changed = false;
+	let unsaved = inMemory?.unsaved ?? 0;
 	catalogue.entries.forEach((entry, slot) => {
 		if (!entry) return;
 		if (entry.stamp && unread.get(entry.file)?.stamp === entry.stamp) unread.delete(entry.file);
-		else [catalogue.entries[slot], changed] = [null, true];
+		else [catalogue.entries[slot], unsaved] = [null, unsaved + 1];
 	});
 	await inSlices(unread, ([file, { type }]) => {
 		const path = join(repo.root, file);
 		try {
 			const stats = statSync(path);
 			enter(catalogue, { file, stamp: stampOf(stats), record: readRecord(path, type, stats.mtime) });
-			changed = true;
+			unsaved++;
 		} catch (error) {
 			problems.push({ file, reason: explain(error, path).sentence });
 		}
 	});
-	if (changed) save(repo, catalogue);
+	if (unsaved >= (inMemory ? WORTH_SAVING : 1)) {
+		save(repo, catalogue);
+		unsaved = 0;
+	}
+	kept.set(cacheFile(repo), { catalogue, unsaved });
 	await nextTurn();
 	return { catalogue, problems };
 }

@@ -3,7 +3,7 @@ import { digest } from '../files/digest';
 const LONGEST_NAME_BYTES = 120;
 
 /** Ids are the same whatever their letter case and leading zeros: `t-7` is `T-007`. */
-export const idKey = (id: string): string => id.toLowerCase().replace(/(?<!\d)0+(?=\d)/g, '');
+export const idKey = (id: string): string => id.toLowerCase().replace(/(^|\D)0+(?=\d)/g, '$1');
 
 export const compareIds = new Intl.Collator('en', { numeric: true }).compare;
 
