@@ -1,6 +1,7 @@
 const fs = require('node:fs');
 const { copiedSecrets } = require('../../dist/core/config/copied-secrets');
 const { retryTask } = require('../../dist/core/loop/control/retry');
+const { runStep } = require('../../dist/core/loop/step');
 const { aimAt } = require('../../dist/core/workspace/command');
 const { readHandReceipt } = require('../../dist/core/workspace/hand-receipt');
 const { tempFolder, until, writeFiles } = require('../support/folders');
@@ -213,6 +214,21 @@ test.each([
 	await draining;
 	expect(project.landed()).toEqual([]);
 	expect(project.read('../repo.worktrees/wt-T-001/T-001.txt')).toBe('develop 1\n');
+});
+
+test('a stop of a card that was stopped in its hook and has escalated does not run the hook again', async () => {
+	const project = await makeProject({ cards: { 'T-001': {} } });
+	await project.drain({ stopAt: ['develop'] });
+	const log = `${project.notes}/hook`;
+	project.hook('pre-commit', `echo ran >> ${log}; [ $(wc -l < ${log}) != 1 ] || sleep 100`);
+	const cancel = new AbortController();
+	const step = runStep(project.repo, 'T-001', ['implement'], { signal: cancel.signal });
+	await until(() => project.exists(log));
+	cancel.abort();
+	await step;
+	await project.drain();
+	expect((await project.cli('stop', 'T-001')).code).toBe(0);
+	expect(project.read(log)).toBe('ran\n');
 });
 
 test('a review that never started is made anew for the trimmed branch', async () => {

@@ -9,7 +9,7 @@ import { contains } from '../../git/refs';
 import { logEvent } from '../../records/events';
 import { idKey } from '../../records/ids';
 import { stopRun } from '../../records/runs';
-import { LOOP } from '../../workspace/state';
+import { LOOP, troubleIn } from '../../workspace/state';
 import { contextFor, update } from '../context';
 import { cardLock } from '../due';
 import { recoverLanding } from '../gates/land';
@@ -53,7 +53,7 @@ async function endCall(survey: Survey, entry: Entry): Promise<void> {
 	const { runId, step } = state.call;
 	stopRun(repo, runId);
 	// With trouble noted, the step has taken in what it could, and was stopped in a hook.
-	if (hasStarted(repo, runId) && state.trouble?.code !== 'stopped') {
+	if (hasStarted(repo, runId) && troubleIn(state)?.code !== 'stopped') {
 		await awaitAgent(repo, runId);
 		const context = contextFor(survey, entry, state, {});
 		const { outcome, message, details } = await (
