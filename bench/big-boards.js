@@ -92,7 +92,8 @@ async function idle() {
 	const project = await backlogOf(LARGE);
 	await project.cli('pause');
 	const { executions, close } = await startWorkflow(project.root);
-	await sleep(10_000);
+	// Past the start and the first poll, which is a whole survey.
+	await sleep(50_000);
 	const before = process.cpuUsage();
 	await sleep(60_000);
 	const { user, system } = process.cpuUsage(before);

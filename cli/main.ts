@@ -1,28 +1,41 @@
 #!/usr/bin/env node
+import { createRequire } from 'node:module';
 import { Command, CommanderError } from 'commander';
 import { packageVersion } from '../core/files/package';
 
 type Register = (program: Command) => unknown;
 
+// An `import()` would first start Node's loader for ES modules.
+const load = createRequire(__filename);
+
 /** The commands that each file offers. Loading them all would take longer than most commands do. */
-const FILES: Array<[names: string[], load: () => Promise<Register>]> = [
-	[['init'], async () => (await import('./commands/init.js')).registerInit],
-	[['doctor'], async () => (await import('./commands/doctor.js')).registerDoctor],
-	[['up'], async () => (await import('./commands/up.js')).registerUp],
-	[['plan'], async () => (await import('./commands/plan.js')).registerPlan],
-	[['task'], async () => (await import('./commands/task.js')).registerTask],
-	[['workspace'], async () => (await import('./commands/workspace.js')).registerWorkspace],
-	[['status'], async () => (await import('./commands/status.js')).registerStatus],
-	[['check-done'], async () => (await import('./commands/check-done.js')).registerCheckDone],
-	[['logs'], async () => (await import('./commands/logs.js')).registerLogs],
-	[['report'], async () => (await import('./commands/report.js')).registerReport],
-	[['agent'], async () => (await import('./commands/agent.js')).registerAgentCommands],
-	[['memory'], async () => (await import('./commands/memory.js')).registerMemory],
-	[['record'], async () => (await import('./commands/record.js')).registerRecord],
-	[['handoff'], async () => (await import('./commands/handoff.js')).registerHandoff],
-	[['stop', 'pause', 'resume'], async () => (await import('./commands/stop.js')).registerStop],
-	[['notify'], async () => (await import('./commands/notify.js')).registerNotify],
-	[['github'], async () => (await import('./commands/github.js')).registerGitHub],
+const FILES: Array<[names: string[], load: () => Register]> = [
+	[['init'], () => (load('./commands/init') as typeof import('./commands/init')).registerInit],
+	[['doctor'], () => (load('./commands/doctor') as typeof import('./commands/doctor')).registerDoctor],
+	[['up'], () => (load('./commands/up') as typeof import('./commands/up')).registerUp],
+	[['plan'], () => (load('./commands/plan') as typeof import('./commands/plan')).registerPlan],
+	[['task'], () => (load('./commands/task') as typeof import('./commands/task')).registerTask],
+	[
+		['workspace'],
+		() => (load('./commands/workspace') as typeof import('./commands/workspace')).registerWorkspace,
+	],
+	[['status'], () => (load('./commands/status') as typeof import('./commands/status')).registerStatus],
+	[
+		['check-done'],
+		() => (load('./commands/check-done') as typeof import('./commands/check-done')).registerCheckDone,
+	],
+	[['logs'], () => (load('./commands/logs') as typeof import('./commands/logs')).registerLogs],
+	[['report'], () => (load('./commands/report') as typeof import('./commands/report')).registerReport],
+	[['agent'], () => (load('./commands/agent') as typeof import('./commands/agent')).registerAgentCommands],
+	[['memory'], () => (load('./commands/memory') as typeof import('./commands/memory')).registerMemory],
+	[['record'], () => (load('./commands/record') as typeof import('./commands/record')).registerRecord],
+	[['handoff'], () => (load('./commands/handoff') as typeof import('./commands/handoff')).registerHandoff],
+	[
+		['stop', 'pause', 'resume'],
+		() => (load('./commands/stop') as typeof import('./commands/stop')).registerStop,
+	],
+	[['notify'], () => (load('./commands/notify') as typeof import('./commands/notify')).registerNotify],
+	[['github'], () => (load('./commands/github') as typeof import('./commands/github')).registerGitHub],
 ];
 
 const WRONG_USAGE = 2;
@@ -35,7 +48,7 @@ const program = new Command('agent-loop')
 
 async function main(): Promise<void> {
 	const named = FILES.filter(([names]) => names.includes(process.argv[2]));
-	for (const [, load] of named.length > 0 ? named : FILES) (await load())(program);
+	for (const [, loadFile] of named.length > 0 ? named : FILES) loadFile()(program);
 	await program.parseAsync();
 }
 

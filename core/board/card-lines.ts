@@ -141,6 +141,7 @@ export function linesOf(block: Block, isTop: boolean): Line[] {
 		return rows.flatMap((row) =>
 			textLines([row.replace(/^\s*[-*+] /, '')], { ...block, depth: 1, opensItem: true }),
 		);
+	if (!/[|｜]/.test(block.text)) return textLines(rows, block);
 	const tables = tablesIn([block]);
 	const inTables = new Set(tables.flatMap(({ lines }) => lines));
 	const tableRows = tables.flatMap((table) => tableLines(table, place));

@@ -1,10 +1,10 @@
 import { statSync } from 'node:fs';
 import { join, sep } from 'node:path';
-import { setImmediate as breathe } from 'node:timers/promises';
 import type { Repo } from '../config/repo';
 import { readCache, writeCache } from '../files/cache-file';
 import { explain } from '../files/error';
 import { namesIn } from '../files/json';
+import { inSlices } from '../files/pace';
 import { isSettled } from '../files/settled';
 import type { CardContent } from './card';
 import { parseCardName } from './card-name';
@@ -106,24 +106,22 @@ export async function readFolder(repo: Repo, place: Place): Promise<ReadCard[]> 
 	const after: Cache = new Map();
 	const cards: ReadCard[] = [];
 	let parsed = 0;
-	let lastBreath = Date.now();
-	for (const entry of cardFiles(repo, place)) {
+	await inSlices(cardFiles(repo, place), (entry) => {
 		const stats = statSync(entry.file, { throwIfNoEntry: false });
-		if (!stats?.isFile()) continue;
+		if (!stats?.isFile()) return;
 		const stamp = `${stats.ino}:${stats.size}:${stats.ctimeMs}`;
 		const cached = before.get(entry.stem);
 		const read: ReadCard =
 			cached?.[0] === stamp ? Object.assign(entry, { card: cached[1] }) : readCardFile(entry);
 		// A card that a hand worker moved just now is no broken card.
-		if (read.fault && !statSync(entry.file, { throwIfNoEntry: false })) continue;
+		if (read.fault && !statSync(entry.file, { throwIfNoEntry: false })) return;
 		if (cached?.[0] === stamp) after.set(entry.stem, cached);
 		else if (read.card && isSettled(stats)) {
 			after.set(entry.stem, [stamp, read.card]);
 			parsed++;
 		}
 		cards.push(read);
-		if (Date.now() - lastBreath > 20) lastBreath = await breathe().then(Date.now);
-	}
+	});
 	caches.set(cacheFile, after);
 	if (parsed >= (inMemory ? WORTH_SAVING : 1)) writeCache(cacheFile, [...after]);
 	return cards;

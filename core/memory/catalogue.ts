@@ -4,10 +4,11 @@ import { setImmediate as nextTurn } from 'node:timers/promises';
 import type { Repo } from '../config/repo';
 import { readCache, writeCache } from '../files/cache-file';
 import { explain, ifPresent, type Problem } from '../files/error';
+import { inSlices } from '../files/pace';
 import { Recent } from '../files/recent';
 import { isSettled } from '../files/settled';
 import { uncommittedFiles } from './journal';
-import { inSlices } from './pace';
+import { Postings, type SavedPostings } from './postings';
 import { MEMORY_TYPES, memoryFolder, type MemoryRecord } from './record';
 import { readRecord } from './record-reader';
 import { isPair, termsOfRecord } from './terms';
@@ -26,8 +27,7 @@ export interface Entry {
 /** A cache of what the files say. An entry keeps its slot for life, so a change only ever appends to postings. */
 export interface Catalogue {
 	entries: (Entry | null)[];
-	/** For each term, one slot per occurrence. A string is parsed only if a query asks for its term. */
-	postings: Map<string, string>;
+	postings: Postings;
 }
 
 interface Found {
@@ -43,24 +43,15 @@ const WORTH_SAVING = 50;
 /** By the cache's file. A reader takes its catalogue out, so that no two change the same one. */
 const kept = new Recent<{ catalogue: Catalogue; unsaved: number } | undefined>(4);
 
-async function load(repo: Repo): Promise<Catalogue> {
-	const saved = readCache<{ entries: Catalogue['entries']; terms: string[]; slots: string[] }>(
-		cacheFile(repo),
-	);
-	await nextTurn();
-	const postings = new Map<string, string>();
-	saved?.terms.forEach((term, at) => postings.set(term, saved.slots[at]));
-	return { entries: saved?.entries ?? [], postings };
+function load(repo: Repo): Catalogue {
+	const saved = readCache<{ entries: Catalogue['entries']; postings: SavedPostings }>(cacheFile(repo));
+	return { entries: saved?.entries ?? [], postings: new Postings(saved?.postings) };
 }
 
 const anewIfMostlyEmpty = (catalogue: Catalogue): Catalogue =>
 	catalogue.entries.filter(Boolean).length * 2 < catalogue.entries.length
-		? { entries: [], postings: new Map() }
+		? { entries: [], postings: new Postings() }
 		: catalogue;
-
-function save(repo: Repo, { entries, postings }: Catalogue): void {
-	writeCache(cacheFile(repo), { entries, terms: [...postings.keys()], slots: [...postings.values()] });
-}
 
 const stampOf = (stats: Stats) =>
 	isSettled(stats) ? `${stats.size} ${Math.floor(stats.mtimeMs)} ${Math.floor(stats.ctimeMs)}` : '';
@@ -97,19 +88,8 @@ async function findFiles(repo: Repo, problems: Problem[]): Promise<Map<string, F
 
 function enter({ entries, postings }: Catalogue, entry: Omit<Entry, 'length'>): void {
 	const terms = termsOfRecord(entry.record);
-	const slot = `${entries.length.toString(36)} `;
-	for (const term of terms) postings.set(term, (postings.get(term) ?? '') + slot);
+	postings.add(terms, entries.length);
 	entries.push({ ...entry, length: terms.filter((term) => !isPair(term)).length });
-}
-
-/** How often a term occurs in each slot that holds it. Some of those slots may be empty by now. */
-export function occurrences({ postings }: Catalogue, term: string): Map<number, number> {
-	const counts = new Map<number, number>();
-	for (const written of postings.get(term)?.trimEnd().split(' ') ?? []) {
-		const slot = parseInt(written, 36);
-		counts.set(slot, (counts.get(slot) ?? 0) + 1);
-	}
-	return counts;
 }
 
 /** Looks at every file, and reads those that the cache does not know as they are now. */
@@ -118,7 +98,7 @@ export async function readCatalogue(repo: Repo): Promise<{ catalogue: Catalogue;
 	const unread = await findFiles(repo, problems);
 	const inMemory = kept.get(cacheFile(repo));
 	kept.set(cacheFile(repo), undefined);
-	const catalogue = anewIfMostlyEmpty(inMemory?.catalogue ?? (await load(repo)));
+	const catalogue = anewIfMostlyEmpty(inMemory?.catalogue ?? load(repo));
 	await nextTurn();
 	let unsaved = inMemory?.unsaved ?? 0;
 	catalogue.entries.forEach((entry, slot) => {
@@ -137,7 +117,7 @@ export async function readCatalogue(repo: Repo): Promise<{ catalogue: Catalogue;
 		}
 	});
 	if (unsaved >= (inMemory ? WORTH_SAVING : 1)) {
-		save(repo, catalogue);
+		writeCache(cacheFile(repo), catalogue);
 		unsaved = 0;
 	}
 	kept.set(cacheFile(repo), { catalogue, unsaved });

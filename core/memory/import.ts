@@ -1,7 +1,7 @@
 import { basename } from 'node:path';
 import type { Repo } from '../config/repo';
 import { LoopError } from '../files/error';
-import { inSlices } from './pace';
+import { inSlices } from '../files/pace';
 import type { MemoryDraft, MemoryRecord } from './record';
 import { addRecords } from './store';
 

@@ -5,8 +5,8 @@ import { requireNoWayOut } from '../files/bounds';
 import { explain } from '../files/error';
 import { readJson, writeJson } from '../files/json';
 import { fence } from '../files/lock';
+import { inSlices } from '../files/pace';
 import { removeFile } from '../files/write';
-import { inSlices } from './pace';
 import { isMemoryType, memoryFolder, type MemoryRecord, renderRecord } from './record';
 
 /** While this file exists, the records that it names do not. Removing it commits them all at once. */

@@ -1,4 +1,4 @@
-import { type Entry, occurrences } from './catalogue';
+import type { Entry } from './catalogue';
 import { byAge, type Memory } from './memory';
 import type { MemoryRecord } from './record';
 import { isCharacter, termsOf, weightedTerms } from './terms';
@@ -64,7 +64,9 @@ export class Ranking {
 	}
 
 	private counts(term: string): Scores {
-		return new Map([...occurrences(this.memory.catalogue, term)].filter(([slot]) => this.entries.has(slot)));
+		const counts = this.memory.catalogue.postings.occurrences(term);
+		for (const slot of counts.keys()) if (!this.entries.has(slot)) counts.delete(slot);
+		return counts;
 	}
 
 	/** The records that hold a term. */
@@ -75,7 +77,7 @@ export class Ranking {
 	private countsWithCompounds(term: string): Scores {
 		const counts: Scores = new Map();
 		if (!LONG_WORD.test(term)) return counts;
-		this.vocabulary ??= [...this.memory.catalogue.postings.keys()].filter((word) => LONG_WORD.test(word));
+		this.vocabulary ??= this.memory.catalogue.postings.terms().filter((word) => LONG_WORD.test(word));
 		for (const word of this.vocabulary) {
 			if (!word.startsWith(term) && !word.endsWith(term) && !term.startsWith(word)) continue;
 			for (const [slot, count] of this.counts(word)) add(counts, slot, count);

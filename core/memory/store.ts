@@ -3,6 +3,7 @@ import type { Repo } from '../config/repo';
 import { explain, LoopError } from '../files/error';
 import { namesIn, writeJson } from '../files/json';
 import { withLock, withLockIfFree } from '../files/lock';
+import { inSlices } from '../files/pace';
 import { plainText } from '../files/text';
 import { secretMasker } from '../process/secrets';
 import { highestNumber, idKey, numbered } from '../records/ids';
@@ -10,7 +11,6 @@ import { localDate, now } from '../records/time';
 import { indexFile, isIndexStale, writeIndex } from './index-file';
 import { memoryLock, rollBack, uncommittedFiles, writeAll } from './journal';
 import { forgottenFile, type Memory, readForgotten, readMemory } from './memory';
-import { inSlices } from './pace';
 import {
 	defaultExpiry,
 	type MemoryDraft,

@@ -3,7 +3,7 @@ import type { Repo } from '../config/repo';
 import { digest } from '../files/digest';
 import { LoopError } from '../files/error';
 import { namesIn, readJson, writeJson } from '../files/json';
-import { inSlices } from './pace';
+import { inSlices } from '../files/pace';
 import type { Match } from './ranking';
 import { LONGEST_TEXT, type MemoryRecord } from './record';
 import { wordingOf } from './terms';

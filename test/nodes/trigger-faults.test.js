@@ -1,6 +1,7 @@
 const fs = require('node:fs');
 const { setTimeout: sleep } = require('node:timers/promises');
 const { placeHold } = require('../../dist/core/loop/holds');
+const { QuietPoll } = require('../../dist/core/loop/trigger/quiet-poll');
 const { until } = require('../support/folders');
 const { makeProject } = require('../support/project');
 const { runUntilIdle, shippedWorkflow, startWorkflow } = require('../support/workflow');
@@ -111,4 +112,24 @@ test('neither a far reset nor a long poll overflows a timer', async () => {
 	await firstLook(project);
 	expect(Math.max(...timers.mock.calls.map(([, delay]) => delay))).toBe(2 ** 31 - 1);
 	expect(executions).toEqual([]);
+});
+
+test('on a large board at rest most polls make no survey, and with no file event an edit is still found', async () => {
+	jest.spyOn(fs, 'watch').mockImplementation(() => {
+		throw new Error('This volume gives no events');
+	});
+	const project = await makeProject();
+	for (let number = 1; number <= 500; number++) project.card(`T-${number}`, `# T-${number} — Incomplete\n`);
+	const polls = jest.spyOn(QuietPoll.prototype, 'needsLook');
+	const workflow = await start(project, { pollSeconds: 0.05 });
+	await until(() => polls.mock.results.length >= 30);
+	const answers = await Promise.all(polls.mock.results.slice(20, 30).map(({ value }) => value));
+	expect(answers.filter(Boolean)).toHaveLength(1);
+
+	const poll = polls.mock.contexts[0];
+	await workflow.close();
+	await until(() => poll.needsLook());
+	expect(await poll.needsLook()).toBe(false);
+	project.card('T-7');
+	expect(await poll.needsLook()).toBe(true);
 });

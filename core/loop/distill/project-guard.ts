@@ -5,8 +5,8 @@ import { lockPath, type Repo } from '../../config/repo';
 import { isWithin } from '../../files/bounds';
 import { namesIn, readJson } from '../../files/json';
 import { withLock } from '../../files/lock';
+import { inSlices } from '../../files/pace';
 import { dirtyPaths } from '../../git/work';
-import { inSlices } from '../../memory/pace';
 import { worktreesFolder } from '../../workspace/checkout';
 import { listPlans } from '../plan/plans';
 

@@ -1,7 +1,7 @@
 import { loadConfig } from '../../config/config';
 import type { Repo } from '../../config/repo';
+import { inSlices } from '../../files/pace';
 import { readMemory } from '../../memory/memory';
-import { inSlices } from '../../memory/pace';
 import { type Match, Ranking } from '../../memory/ranking';
 import { isMemoryType, type MemoryRecord } from '../../memory/record';
 import { keywordsOf, relevanceTo } from '../../memory/relevance';

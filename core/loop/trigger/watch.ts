@@ -15,6 +15,7 @@ import { holdsFolder, recheckHolds } from '../holds';
 import { type Schedule, schedule } from '../schedule';
 import { type Survey, takeSurvey } from '../survey';
 import { awaitExecution } from './execution';
+import { QuietPoll } from './quiet-poll';
 import { warnOfSilence } from './silence';
 import { markStuck, MOST_IDLE_EXECUTIONS } from './stuck';
 import { upkeep } from './upkeep';
@@ -87,6 +88,8 @@ class BoardWatch {
 	private readonly tries = new Map<string, { mark: string; count: number; notBefore: number }>();
 	/** For each card, how many executions in a row we never heard of again. */
 	private readonly silences = new Map<string, number>();
+	private readonly poll = new QuietPoll();
+	private pollTimer?: NodeJS.Timeout;
 	private timer?: NodeJS.Timeout;
 	private nextLookAt = Infinity;
 	private looking: Promise<void> = Promise.resolve();
@@ -106,6 +109,7 @@ class BoardWatch {
 	async close(): Promise<void> {
 		this.isClosed = true;
 		clearTimeout(this.timer);
+		clearTimeout(this.pollTimer);
 		await this.looking;
 		this.folders.cover([]);
 	}
@@ -122,10 +126,17 @@ class BoardWatch {
 		}, milliseconds);
 	}
 
+	private pollLater(): void {
+		clearTimeout(this.pollTimer);
+		if (this.isClosed) return;
+		const poll = async () => ((await this.poll.needsLook()) ? this.lookIn(0) : this.pollLater());
+		this.pollTimer = setTimeout(poll, Math.min(this.options.pollSeconds * 1000, LONGEST_TIMER_MS));
+	}
+
 	private async look(): Promise<void> {
 		this.isLookQueued = false;
 		this.endedDuringLook.clear();
-		this.lookIn(this.options.pollSeconds * 1000);
+		this.poll.noteLook();
 		try {
 			const repo = allowedRepo(this.folder);
 			this.folders.cover(foldersToWatch(repo));
@@ -141,6 +152,7 @@ class BoardWatch {
 			if (error.message !== this.lastProblem && !this.isClosed) this.options.onProblem(error);
 			this.lastProblem = error.message;
 		}
+		this.pollLater();
 	}
 
 	private async actOn(survey: Survey, unsettled: Set<string>): Promise<void> {
@@ -154,7 +166,11 @@ class BoardWatch {
 		if (entries.some(({ wait }) => wait?.isBrief)) this.lookIn(SOON_MS);
 		for (const { until } of holds) if (until) this.lookIn(Math.max(until - Date.now(), 0));
 		await warnOfSilence(survey);
-		if (due.size === 0) await this.keepUp(survey);
+		if (due.size > 0) return;
+		await this.keepUp(survey);
+		// What an open workspace waits for may be a commit, or merely time.
+		if (emissions.length === 0 && !entries.some(({ state }) => state))
+			this.poll.noteLook({ survey, folders: foldersToWatch(survey.repo) });
 	}
 
 	private async emit({ key, item, lock, mark, giveUp }: Emission): Promise<void> {
