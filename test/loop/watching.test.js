@@ -28,10 +28,13 @@ beforeAll(async () => {
 		},
 	});
 	const following = followLogs(project.repo, 'T-001', (line) => followed.push(line));
-	const draining = project.drain();
+	const draining = project.drain({ stopAt: ['review'] });
 	await until(() => followed.includes('working on T-001'));
 	project.signal('seen');
-	await Promise.all([following, draining]);
+	await draining;
+	// Behind another card in the merge queue, its last run would be a check.
+	await Promise.all([following, project.drain({ only: 'T-001' })]);
+	await project.drain();
 });
 
 test("following shows a card's runs as they go, each once, and ends when it rests", () => {
