@@ -93,19 +93,18 @@ export function dependenciesOn({ done, retired }: Board, open: ReadCard[]): Depe
 		return reasons;
 	}
 
-	return {
-		faults,
-		unmet: (card) =>
-			card.dependsOn.length + card.supersedes.length === 0
-				? []
-				: [
-						...faults(card),
-						...card.supersedes
-							.filter((id) => openByKey.get(idKey(id))?.place === 'in-progress')
-							.map((id) => `${card.id} waits for ${id}, which it supersedes, to be retired`),
-						...resolveAll(card).flatMap(({ kind, id }) =>
-							kind === 'open' ? [`${card.id} waits for ${id} to land`] : [],
-						),
-					],
-	};
+	function unmet(card: CardSummary): string[] {
+		if (card.dependsOn.length + card.supersedes.length === 0) return [];
+		return [
+			...faults(card),
+			...card.supersedes
+				.filter((id) => openByKey.get(idKey(id))?.place === 'in-progress')
+				.map((id) => `${card.id} waits for ${id}, which it supersedes, to be retired`),
+			...resolveAll(card).flatMap(({ kind, id }) =>
+				kind === 'open' ? [`${card.id} waits for ${id} to land`] : [],
+			),
+		];
+	}
+
+	return { faults, unmet };
 }

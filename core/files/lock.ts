@@ -4,6 +4,7 @@ import { EventEmitter } from 'node:events';
 import fs from 'node:fs';
 import { basename, dirname, join } from 'node:path';
 import { explain, ifPresent, LoopError, systemCode } from './error';
+import { eventOrLater } from './event-or-later';
 import { HOST, isKnownDead } from './host';
 
 // A lock is a folder that holds one token folder. Renaming a folder onto it works only while it is
@@ -79,18 +80,6 @@ export async function withLockIfFree<T>(lock: string, work: () => Promise<T> | T
 	return token === undefined ? undefined : await hold(token, work);
 }
 
-function releasedOrLater(lock: string): Promise<void> {
-	return new Promise((resolve) => {
-		const wake = () => {
-			clearTimeout(timer);
-			releases.off(lock, wake);
-			resolve();
-		};
-		const timer = setTimeout(wake, 10 + Math.random() * 30);
-		releases.on(lock, wake);
-	});
-}
-
 /** Waits for the lock. Work that already holds it goes straight in. */
 export async function withLock<T>(lock: string, work: () => Promise<T> | T, waitMs = WAIT_MS): Promise<T> {
 	if (heldTokens.getStore()?.some((token) => dirname(token) === lock)) return await work();
@@ -101,7 +90,7 @@ export async function withLock<T>(lock: string, work: () => Promise<T> | T, wait
 		if (Date.now() > deadline) {
 			throw new LoopError('busy', `Another process still holds ${lock}`, 'Try again when it has finished.');
 		}
-		await releasedOrLater(lock);
+		await eventOrLater(releases, lock, 10 + Math.random() * 30);
 	}
 }
 

@@ -1,5 +1,7 @@
+import { EventEmitter } from 'node:events';
 import { statSync } from 'node:fs';
 import { basename } from 'node:path';
+import { eventOrLater } from '../files/event-or-later';
 import { HOST, isKnownDead } from '../files/host';
 import { readJson } from '../files/json';
 import { watchFolders } from '../files/watch-folders';
@@ -30,13 +32,10 @@ function lastSignOfLife(folder: string, owner?: Owner): number {
 
 /** Waits until a job and all its processes have ended. Any process may wait, any number of times. */
 export async function awaitJob(folder: string, signal?: AbortSignal): Promise<Ending> {
-	let wake = () => {};
-	const folders = watchFolders((name) => name === basename(jobFiles(folder).ending) && wake());
-	const pause = (milliseconds: number) =>
-		new Promise<void>((resolve) => {
-			const timer = setTimeout(resolve, milliseconds);
-			wake = () => (clearTimeout(timer), resolve());
-		});
+	const ending = basename(jobFiles(folder).ending);
+	const changes = new EventEmitter();
+	const folders = watchFolders((name) => name === ending && changes.emit(ending));
+	const pause = (milliseconds: number) => eventOrLater(changes, ending, milliseconds);
 	folders.cover([folder]);
 	return await lookUntilEnded(folder, pause, signal).finally(() => folders.cover([]));
 }

@@ -11,6 +11,7 @@ import {
 	runChecks,
 	tryChecks,
 } from '../../workspace/checks';
+import type { Check } from '../../workspace/command';
 import { showResult } from '../../workspace/receipt';
 import type { Rework, Trouble } from '../../workspace/state';
 import { bullets } from '../../workspace/words';
@@ -51,32 +52,37 @@ export async function buildCandidate(
 	return { tree, isClean: clean, conflicts, changes, outside };
 }
 
+async function unlessPassed(
+	context: StepContext,
+	base: Tip,
+	tree: string,
+	run: (commit: string, checks: Check[]) => Promise<CheckReport>,
+): Promise<CheckReport> {
+	const checks = checksFor(context.state.card.acceptance, context.config);
+	const recorded = recordedPass(context, tree, checks);
+	if (recorded) return recorded;
+	return await run(await scratchCommit(context.repo.root, tree, [base.commit]), checks);
+}
+
 /** Runs the card's commands and the project's checks on a tree, unless it has passed them already. */
-export async function checkCandidate(
+export function checkCandidate(
 	context: StepContext,
 	base: Tip,
 	tree: string,
 	firstTry?: CheckReport,
 ): Promise<CheckReport> {
-	const checks = checksFor(context.state.card.acceptance, context.config);
-	const recorded = recordedPass(context, tree, checks);
-	if (recorded) return recorded;
-	const commit = await scratchCommit(context.repo.root, tree, [base.commit]);
-	return await runChecks(context, { tree, commit }, checks, firstTry);
+	return unlessPassed(context, base, tree, (commit, checks) =>
+		runChecks(context, { tree, commit }, checks, firstTry),
+	);
 }
 
 /** Like checkCandidate, with no second try: that holds up all other checks, and a failure here blames nobody. */
-export async function tryCandidate(context: StepContext, base: Tip, tree: string): Promise<CheckReport> {
-	const checks = checksFor(context.state.card.acceptance, context.config);
-	const recorded = recordedPass(context, tree, checks);
-	if (recorded) return recorded;
-	const report = await tryChecks(
-		context,
-		await scratchCommit(context.repo.root, tree, [base.commit]),
-		checks,
-	);
-	recordPass(context, tree, checks, report);
-	return report;
+export function tryCandidate(context: StepContext, base: Tip, tree: string): Promise<CheckReport> {
+	return unlessPassed(context, base, tree, async (commit, checks) => {
+		const report = await tryChecks(context, commit, checks);
+		recordPass(context, tree, checks, report);
+		return report;
+	});
 }
 
 const listed = (paths: string[]) =>

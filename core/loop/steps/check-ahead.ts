@@ -30,20 +30,20 @@ export async function checkAhead(context: StepContext): Promise<Outcome> {
 
 	const candidate = await buildCandidate(context, base, head);
 	const others = ahead.map((other) => other.card.id).join(', ') || config.target;
-	function settle(passed: boolean, message: string, report?: CheckReport): Outcome {
+	function settle(message: string, report?: CheckReport): Outcome {
+		const passed = report?.passed ?? false;
 		const failure = report && !passed ? { tree: candidate.tree, report } : undefined;
 		update(context, { checkedAhead: { head: head.commit, keys, passed, failure } });
 		return { outcome: 'checked-ahead', message, details: { passed } };
 	}
-	if (faultOf(context, candidate))
-		return settle(false, `${card} does not fit on top of ${others}. ${NO_ROUND}`);
+	if (faultOf(context, candidate)) return settle(`${card} does not fit on top of ${others}. ${NO_ROUND}`);
 	const asked = askForApproval(context, head.commit, candidate.changes);
 	if (asked) return asked;
 	const report = await unlessQueueChanges(context, keys, (watched) =>
 		tryCandidate(watched, base, candidate.tree),
 	);
-	if (report?.passed) return settle(true, `${card} passes on top of ${others}.`);
-	if (report) return settle(false, `${card} fails on top of ${others}. ${NO_ROUND}`, report);
+	if (report?.passed) return settle(`${card} passes on top of ${others}.`, report);
+	if (report) return settle(`${card} fails on top of ${others}. ${NO_ROUND}`, report);
 	update(context, { checkedAhead: undefined });
 	return {
 		outcome: 'queue-changed',
