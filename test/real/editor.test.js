@@ -1,7 +1,9 @@
 const { once } = require('node:events');
 const http = require('node:http');
+const { setTimeout: sleep } = require('node:timers/promises');
 const shipped = require('../../workflows/agent-loop.json');
 const { chromiumPath, openEditor } = require('../support/browser');
+const { until } = require('../support/folders');
 const { startN8n } = require('../support/n8n');
 const { makeProject } = require('../support/project');
 
@@ -32,6 +34,13 @@ beforeAll(async () => {
 		// A checklist of n8n's may lie over the canvas.
 		await onCanvas(name).locator('img').dispatchEvent('dblclick');
 		await byId('node-parameters').waitFor();
+	}
+
+	/** A drop-down ignores clicks until its options have come, and only then names its empty choice. */
+	async function loaded(field) {
+		const input = byId(`parameter-input-${field}`).locator('input');
+		await until(async () => /From the Input Item|All Listed/.test(await input.inputValue()), 60);
+		return input;
 	}
 
 	beforeAll(async () => {
@@ -69,28 +78,31 @@ beforeAll(async () => {
 		await open(shipped.id);
 		for (const { name } of ours) {
 			await openPanel(name);
-			await page.waitForFunction(() =>
-				/From the Input Item|All Listed/.test(
-					globalThis.document.querySelector('[data-test-id=parameter-input-repository] input')?.value,
-				),
-			);
+			await loaded('repository');
 			expect(await byId('parameter-issues').count()).toBe(0);
 			await byId('ndv-close-button').click();
 		}
 		expect(await page.locator(WARNINGS).count()).toBe(0);
 	});
 
-	test('offers the listed repository and its cards', async () => {
+	test('offers the listed repository and its cards, also when n8n is slow to list them', async () => {
 		await open(shipped.id);
+		await page.route('**/dynamic-node-parameters/options', (route) =>
+			sleep(1500).then(() => route.continue()),
+		);
 		await openPanel('Merge the card');
 		for (const [field, choice] of [
 			['card', 'T-001'],
 			['repository', repo],
 		]) {
-			await byId(`parameter-input-${field}`).click();
-			await page.getByRole('option', { name: choice }).waitFor();
-			expect(await page.getByRole('option', { name: 'From the Input Item' }).first().isVisible()).toBe(true);
-			await page.getByRole('option', { name: 'From the Input Item' }).first().click();
+			await (await loaded(field)).click();
+			const options = page.getByRole('listbox').filter({ hasText: choice }).getByRole('option');
+			await options.first().waitFor();
+			expect(await options.allInnerTexts()).toEqual([
+				expect.stringContaining('From the Input Item'),
+				expect.stringContaining(choice),
+			]);
+			await options.first().click();
 		}
 	});
 });
