@@ -230,6 +230,23 @@ test("the CLIs' logs are read only when asked for, and only this project's", asy
 	expect((await project.records()).map(({ text }) => text)).toEqual(['ours in Claude', 'ours in Codex']);
 });
 
+test('a transcript that is not JSON lines in UTF-8 is skipped for that reason, and the others are read', async () => {
+	const said = { type: 'user', message: { content: 'FACT prices are in cents' } };
+	const project = withCurator({
+		'logs/array.jsonl': JSON.stringify([said], null, 2),
+		'logs/blank.jsonl': '\n',
+		'logs/marked.jsonl': `\uFEFF${JSON.stringify(said)}\r\n`,
+		'logs/wide.jsonl': Buffer.from(`\uFEFF${JSON.stringify(said)}\r\n`, 'utf16le'),
+	});
+	const { written, skipped } = await distill(project.repo, { sources: ['logs'] });
+	expect(written).toHaveLength(1);
+	expect(skipped.map(({ reason }) => reason)).toEqual([
+		expect.stringMatching(/array.jsonl is not a transcript.*one JSON object a line/),
+		'It holds nothing that was said or done',
+		expect.stringMatching(/wide.jsonl is not a transcript.*UTF-8/),
+	]);
+});
+
 const samples = path.resolve(__dirname, '../../../shared/inputs/public');
 
 (fs.existsSync(samples) ? describe : describe.skip)('the public samples (needs ../shared/inputs)', () => {

@@ -5,6 +5,7 @@ import { createInterface } from 'node:readline';
 import { parseObject } from '../../agents/adapter';
 import type { Repo } from '../../config/repo';
 import { isWithin } from '../../files/bounds';
+import { LoopError } from '../../files/error';
 import { namesIn } from '../../files/json';
 import { filesUnder } from './files-under';
 import type { Lead, Source } from './source';
@@ -17,11 +18,14 @@ export async function readTranscript(file: string, project?: string): Promise<So
 	let session: unknown;
 	let changedAt = 0;
 	let isOurs = project === undefined;
+	let [hasText, hasEvent] = [false, false];
 	const input = createReadStream(file, 'utf8');
 	try {
 		for await (const text of createInterface({ input, crlfDelay: Infinity })) {
 			// A line that was cut off is no object.
 			const line = fieldsOf(parseObject(text.trim()));
+			hasText ||= /\S/.test(text);
+			hasEvent ||= 'type' in line;
 			const meta = fieldsOf(line.type === 'session_meta' && line.payload);
 			const cwd = line.cwd ?? meta.cwd;
 			if (!isOurs && typeof cwd === 'string' && !(isOurs = isWithin(project!, cwd))) return undefined;
@@ -33,6 +37,13 @@ export async function readTranscript(file: string, project?: string): Promise<So
 		input.destroy();
 	}
 	if (!isOurs) return undefined;
+	if (hasText && !hasEvent) {
+		throw new LoopError(
+			'bad-source',
+			`${file} is not a transcript of Claude Code or Codex`,
+			'Give it as the CLI wrote it: in UTF-8, with one JSON object a line.',
+		);
+	}
 	return {
 		name: `transcript ${basename(file)}`,
 		key: `transcript ${session ?? file}`,
