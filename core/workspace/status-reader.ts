@@ -4,7 +4,7 @@ import { readTables, sectionText } from '../records/markdown';
 import { vocabulary } from '../records/names';
 import { outline } from '../records/outline';
 import type { Table } from '../records/table';
-import { stateOf, verdictOf } from './status-words';
+import { namesState, stateOf, verdictOf } from './status-words';
 
 export interface StatusRow {
 	round: number;
@@ -110,7 +110,9 @@ function statedState(body: string): string | undefined {
 	};
 	const said = outline(sectionText(body, STATE) ?? '').filter(({ kind }) => kind !== 'comment');
 	const lines = said.flatMap(({ text }) => text.split('\n'));
-	const line = lines.find((text) => /^\[x\]/i.test(text))?.slice(3) ?? lines[0];
+	// A checklist may tick each state on the way.
+	const ticked = lines.filter((text) => /^\[x\]/i.test(text)).map((text) => text.slice(3));
+	const line = ticked.filter(namesState).at(-1) ?? ticked[0] ?? lines[0];
 	if (line !== undefined) return valueOf(line) ?? line;
 	// A quote below the title holds labels; further down it holds an agent's words.
 	const blocks = outline(body);

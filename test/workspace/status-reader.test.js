@@ -60,6 +60,14 @@ test.each([
 	});
 });
 
+test.each([
+	['- [ ] created\n- [x] in-progress\n- [ ] completed', 'in-progress'],
+	['- [x] created\n- [x] in-progress\n- [ ] completed', 'in-progress'],
+	['- [x] created\n- [X] completed\n- [x] told the team', 'completed'],
+])('the checklist %j gives the last state that is ticked', (list, state) => {
+	expect(parseStatus(`# ws001\n\n## Status\n\n${list}\n`).state).toBe(state);
+});
+
 test("an agent's words read back whole and add no row, verdict or state", () => {
 	holds(awkwardText, (words) => {
 		const page = `# ws001 — x\n\n## Task\n\n${quoted(words)}\n\n## Iterations\n\n${table(HEADERS, [['1', 'CC', 'done', words]])}\n\n## Status\n\ncreated\n`;
