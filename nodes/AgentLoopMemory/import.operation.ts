@@ -19,5 +19,5 @@ export const importRecords: Operation = {
 				'One JSON object a line, with "text" and optionally "ref", "source", "date", "type" and "files"',
 		},
 	],
-	run: (item) => importMemories(item.repo, item.lines('records').join('\n'), 'Records'),
+	run: (item) => importMemories(item.repo, item.allLines('records').join('\n'), 'Records'),
 };

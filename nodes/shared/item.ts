@@ -51,11 +51,15 @@ export class Item {
 		throw new LoopError('bad-field', `"${name}" cannot be "${value}"`, `Use one of ${choices.join(', ')}.`);
 	}
 
-	/** A field that holds one entry per line, or a list. */
-	lines(name: string): string[] {
+	/** A field that holds one entry per line, or a list. Blank entries keep their places. */
+	allLines(name: string): string[] {
 		const value = this.node.getNodeParameter(name, this.index, '');
-		const entries: unknown[] = Array.isArray(value) ? value : asText(value, name).split('\n');
-		return entries.map((entry) => asText(entry, name)).filter(Boolean);
+		const entries: unknown[] = typeof value === 'string' ? value.split('\n') : [value].flat();
+		return entries.map((entry) => asText(entry, name));
+	}
+
+	lines(name: string): string[] {
+		return this.allLines(name).filter(Boolean);
 	}
 
 	/** The Card field, else the input's `card`: an id after a step, a whole card after Add or Retry. */

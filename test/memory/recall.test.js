@@ -88,3 +88,10 @@ test("the node imports, lists and forgets, and the shipped workflow's recall giv
 	expect(await find('cent')).toEqual([]);
 	expect((await run({ operation: 'list', all: true })).records).toMatchObject([{ state: 'forgotten' }]);
 });
+
+test("the node's import counts blank lines when it names a bad one", async () => {
+	const { root } = makeMemory();
+	const records = '\n{"text": "Cents"}\n\nnot JSON';
+	const { error } = await runNode('agentLoopMemory', { operation: 'import', records }, [{ repo: root }]);
+	expect(error.message).toContain('Line 4 of Records');
+});
