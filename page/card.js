@@ -33,8 +33,9 @@ function draw() {
 	const status = html('span', { class: `chip ${card.column}` }, statusOf(card) ?? COLUMNS[card.column]);
 	byId('card-title').textContent = card.title;
 	redraw(byId('card-facts'), html('b', {}, card.id), card.priority, status, card.worker);
-	// The buttons wait for the details, so that the commit they decide on is the one whose diff is shown.
-	const asked = details && [card.column, card.need, reasonsOf(card)];
+	// The buttons wait for the details, so that the commit or the proposal they decide on is the one shown.
+	const proposed = card.need?.kind === 'proposal' && details?.text.digest;
+	const asked = details && [card.column, card.need, proposed, reasonsOf(card)];
 	drawIfChanged('card-steering', [asked], () => details && steering(details));
 	drawTabs(byId('card-tabs'), Object.keys(PARTS), part, (chosen) => {
 		open.part = chosen;

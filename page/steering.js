@@ -20,7 +20,10 @@ export function steering(card) {
 			return [
 				noteField(commit ? 'Note (with a rejection, it starts a fix round)' : 'Note'),
 				row(
-					button(commit ? `Approve ${commit.slice(0, 7)}` : 'Approve', 'approve', 'primary', { commit }),
+					button(commit ? `Approve ${commit.slice(0, 7)}` : 'Approve', 'approve', 'primary', {
+						commit,
+						shown: card.text.digest,
+					}),
 					button('Reject', 'reject', 'danger', { commit }),
 				),
 			];

@@ -170,7 +170,7 @@ test('a proposal is approved or rejected, files are granted, and a stopped card 
 	const card = 'T-001';
 	expect((await tile(card)).need.kind).toBe('proposal');
 	await act({ action: 'reject', card: 'T-002' });
-	await act({ action: 'approve', card });
+	await act({ action: 'approve', card, shown: (await read('card', { id: card })).text.digest });
 	await project.drain();
 	expect((await read('board')).cards).toMatchObject([{ need: { kind: 'paths', paths: ['more.txt'] } }]);
 
@@ -180,4 +180,15 @@ test('a proposal is approved or rejected, files are granted, and a stopped card 
 	expect((await tile(card)).need.kind).toBe('trouble');
 	await act({ action: 'retry', card });
 	expect((await tile(card)).column).toBe('working');
+});
+
+test('a proposal is approved only as it was shown', async () => {
+	await open({ cards: { 'T-001': { approval: 'pending' } } });
+	const card = 'T-001';
+	const { text } = await read('card', { id: card });
+	project.card(card, { approval: 'pending', goal: 'Something else' });
+	for (const shown of [undefined, text.digest]) {
+		expect((await act({ action: 'approve', card, shown })).json.error).toContain('has changed');
+	}
+	expect((await tile(card)).need.kind).toBe('proposal');
 });

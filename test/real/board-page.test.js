@@ -96,6 +96,23 @@ async function implementer({ card, nth, write, waitFor }) {
 		expect(complaints).toEqual([]);
 	});
 
+	test('a proposal that was edited behind its open page is approved only once it has been opened again', async () => {
+		await page.keyboard.press('Escape');
+		const proposal = { approval: 'pending', dependsOn: ['T-002'] };
+		project.card('T-003', { ...proposal, goal: 'The first wish' });
+		await tileIn('Needs you', 'T-003').click();
+		await sheet().getByText('The first wish').waitFor();
+		project.card('T-003', { ...proposal, goal: 'The second wish' });
+		await press('Approve');
+		await sheet().getByText('has changed since it was shown').waitFor();
+
+		await page.keyboard.press('Escape');
+		await tileIn('Needs you', 'T-003').click();
+		await sheet().getByText('The second wish').waitFor();
+		await press('Approve');
+		await until(() => project.events('approved').some(({ card }) => card === 'T-003'));
+	});
+
 	test('a wrong token gets nothing, and the right one can then be typed', async () => {
 		await page.goto('about:blank');
 		await page.goto(`${address}#token=wrong`);

@@ -1,6 +1,7 @@
 import { basename } from 'node:path';
 import { parseCard } from '../../board/card-reader';
 import { lockPath, type Repo } from '../../config/repo';
+import { digest } from '../../files/digest';
 import { LoopError } from '../../files/error';
 import { withLock } from '../../files/lock';
 import { editText } from '../../files/text';
@@ -22,6 +23,8 @@ export interface Decision {
 	note?: string;
 	/** The commit that the person looked at. If the branch has moved on since, nothing is decided. */
 	commit?: string;
+	/** The digest of the proposal's text that the person read. If the card has changed since, it is not approved. */
+	shown?: string;
 }
 
 export const isProposed = ({ card, state }: Entry): boolean => card.isProposed === true && !state?.owner;
@@ -41,8 +44,12 @@ function requireAsked({ card, state, head }: Entry, { commit }: Decision): State
 	throw new LoopError('approval-lapsed', `The branch of ${card.id} has changed since you were asked`, advice);
 }
 
-function admit(repo: Repo, { file: { file }, state }: Entry): void {
+function admit(repo: Repo, { file: { file }, state }: Entry, { shown }: Decision): void {
 	editText(file, (text) => {
+		if (shown !== undefined && shown !== digest(text)) {
+			const advice = 'Open it again, and read it before you approve it.';
+			throw new LoopError('approval-lapsed', `${file} has changed since it was shown`, advice);
+		}
 		const edited = text.replace(/^([-*\s"]*approval[*`"'\s]*[:：][*`"'\s]*)pending/im, '$1granted');
 		if (parseCard(edited, basename(file)).approval?.toLowerCase() !== 'pending') return edited;
 		throw new LoopError(
@@ -72,7 +79,7 @@ export function approveTask(repo: Repo, id: string, decision: Decision = {}): Pr
 	const by = decision.by || 'a person';
 	return decide(repo, id, (entry) => {
 		const { card, head } = entry;
-		if (isProposed(entry)) admit(repo, entry);
+		if (isProposed(entry)) admit(repo, entry, decision);
 		else {
 			const state = requireAsked(entry, decision);
 			closeWaitpoint(repo, state, { status: 'released', by, note: decision.note ?? '' });

@@ -14,6 +14,7 @@ interface Request {
 	card: string;
 	note?: string;
 	commit?: string;
+	shown?: string;
 	paths?: string[];
 	title: string;
 	goal?: string;
@@ -23,10 +24,10 @@ interface Request {
 }
 
 const BY = 'a person on the board page';
-// With no commit shown, only a proposal can be decided: this is the start of no commit's name.
-const NO_COMMIT = 'none';
+// The page approves only what it has shown: this is no text's digest, and the start of no commit's name.
+const NOTHING = 'none';
 
-const decision = ({ note, commit }: Request) => ({ by: BY, note, commit: commit ?? NO_COMMIT });
+const decision = ({ note, commit = NOTHING, shown = NOTHING }: Request) => ({ by: BY, note, commit, shown });
 
 const ACTIONS: Record<string, (repo: Repo, request: Request) => Promise<object>> = {
 	add: (repo, { title, goal, paths = [], commands = [], dependsOn, priority }) =>
@@ -51,6 +52,7 @@ const faultsOf = schemaFaults({
 		card: word,
 		note: text,
 		commit: word,
+		shown: word,
 		paths: words,
 		title: text,
 		goal: text,

@@ -1,5 +1,6 @@
 import { existsSync } from 'node:fs';
 import type { Repo } from '../../config/repo';
+import { digest } from '../../files/digest';
 import { explain, LoopError } from '../../files/error';
 import { readText } from '../../files/text';
 import { branchRef, mergeBase } from '../../git/refs';
@@ -16,10 +17,11 @@ import { type Entry, findEntry, requireEntry, takeSurvey } from '../survey';
 import { showTask } from '../tasks';
 import { doneTile, openTile, type Tile } from './tile';
 
-/** `note` says what of the text is left out. */
+/** `note` says what of the text is left out, and `digest` stands for the whole of it. */
 interface Excerpt {
 	text: string;
 	note?: string;
+	digest?: string;
 }
 
 /** An opened card. Its `need` and its diff come from one survey, so they speak of the same commit. */
@@ -46,7 +48,7 @@ async function excerpt(read: () => string | Promise<string>): Promise<Excerpt> {
 			/^Binary files /m.test(text) && 'Changes to binary files are not shown.',
 		].filter(Boolean);
 		const note = gaps.length > 0 ? `${gaps.join(' ')} Read the rest in the repository.` : undefined;
-		return { text: text.slice(0, LONGEST_TEXT), note };
+		return { text: text.slice(0, LONGEST_TEXT), note, digest: digest(whole) };
 	} catch (error) {
 		return { text: '', note: explain(error).sentence };
 	}
