@@ -1,3 +1,5 @@
+import { clickEnded } from './clicks.js';
+
 const TOKEN = `token ${location.pathname}`;
 
 let repo = '';
@@ -21,6 +23,7 @@ async function call(query, options) {
 		headers,
 	}).catch(() => undefined);
 	const reply = await response?.json().catch(() => undefined);
+	await clickEnded();
 	if (response?.ok && reply) return reply;
 	if (response?.status === 401) sessionStorage.removeItem(TOKEN);
 	throw new Error(reply?.error ?? 'n8n does not answer. What you see may be out of date.');

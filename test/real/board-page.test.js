@@ -113,6 +113,12 @@ async function implementer({ card, nth, write, waitFor }) {
 		await until(() => project.events('approved').some(({ card }) => card === 'T-003'));
 	});
 
+	test('a slow click is not lost when the board is read meanwhile', async () => {
+		const tab = sheet().getByRole('button', { name: 'Turns' });
+		await tab.click({ delay: 3000 });
+		expect(await tab.getAttribute('aria-pressed')).toBe('true');
+	});
+
 	test('a wrong token gets nothing, and the right one can then be typed', async () => {
 		await page.goto('about:blank');
 		await page.goto(`${address}#token=wrong`);
