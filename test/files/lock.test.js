@@ -1,4 +1,4 @@
-const { execFile } = require('node:child_process');
+const { execFile, execFileSync } = require('node:child_process');
 const fs = require('node:fs');
 const path = require('node:path');
 const { promisify } = require('node:util');
@@ -7,8 +7,8 @@ const { writeAtomic } = require('../../dist/core/files/write');
 const { tempFolder } = require('../support/folders');
 
 const LOCK = require.resolve('../../dist/core/files/lock');
-const inProcess = (script) =>
-	promisify(execFile)(process.execPath, ['-e', `const { withLock } = require('${LOCK}'); ${script}`]);
+const running = (script) => ['-e', `const { withLock } = require('${LOCK}'); ${script}`];
+const inProcess = (script) => promisify(execFile)(process.execPath, running(script));
 
 test("processes that break a dead holder's lock together lose no update", async () => {
 	const folder = tempFolder();
@@ -37,9 +37,10 @@ test("another host's lock holds for as long as its lease, whatever its process i
 test('a holder that was frozen past its lease cannot write', async () => {
 	const folder = tempFolder();
 	const [lock, file] = [path.join(folder, 'lock'), path.join(folder, 'file')];
-	const frozen = withLock(lock, async () => {
+	const frozen = withLock(lock, () => {
 		fs.utimesSync(path.join(lock, fs.readdirSync(lock)[0]), 0, 0);
-		await inProcess(`withLock('${lock}', () => fs.writeFileSync('${file}', 'the new holder'))`);
+		const takeOver = `withLock('${lock}', () => fs.writeFileSync('${file}', 'the new holder'))`;
+		execFileSync(process.execPath, running(takeOver), { timeout: 60_000 });
 		writeAtomic(file, 'the old holder');
 	});
 	await expect(frozen).rejects.toMatchObject({ code: 'lock-lost' });

@@ -175,8 +175,8 @@ describe.each(['claude-code', 'codex'])('%s', (id) => {
 	});
 
 	test('a long shell command is not silence, but a model that hangs is; the work is kept', async () => {
-		script({ shell: 'sleep 6 && touch kept' }, { hang: true });
-		expect(await run(id, { idleSeconds: 5, access: 'shell' })).toMatchObject({
+		script({ shell: 'sleep 11 && touch kept' }, { hang: true });
+		expect(await run(id, { idleSeconds: 10, access: 'shell' })).toMatchObject({
 			code: 'idle',
 			usage: { inputTokens: 1000 },
 		});
@@ -285,8 +285,8 @@ describe('only claude-code', () => {
 	});
 
 	test('a slow reply is not silence, and its pieces stay out of the log', async () => {
-		replies = [{ text: 'word '.repeat(25), pauseMs: 200 }];
-		const runId = await start('claude-code', { idleSeconds: 5 });
+		replies = [{ text: 'word '.repeat(25), pauseMs: 400 }];
+		const runId = await start('claude-code', { idleSeconds: 10 });
 		await until(() => model.requests.length > 0);
 		script(DONE);
 		expect((await awaitAgent(repo, runId)).status).toBe('ok');

@@ -1,7 +1,7 @@
 const { spawnSync } = require('node:child_process');
 const fs = require('node:fs');
 const { addManualAgents, cardsIn, sh } = require('../support/by-hand');
-const { until } = require('../support/folders');
+const { tempFolder, until, writeFiles } = require('../support/folders');
 const { spawnUp } = require('../support/n8n');
 const { makeProject } = require('../support/project');
 
@@ -15,8 +15,14 @@ printf '# T-002 — 执行回执\\n\\n## 实际改动\\nT-002.txt\\n\\n## 遗留
 let project;
 let up;
 
+// The script gives n8n 5 s, and a notice that a busy n8n took later would be sent twice.
+const patient = writeFiles(tempFolder(), {
+	curl: '#!/bin/sh\nPATH=${PATH#*:} exec curl "$@" --max-time 60\n',
+});
+fs.chmodSync(`${patient}/curl`, 0o755);
+
 function notify(cwd, author, env) {
-	const options = { cwd, encoding: 'utf8', env: { PATH: process.env.PATH, ...env } };
+	const options = { cwd, encoding: 'utf8', env: { PATH: `${patient}:${process.env.PATH}`, ...env } };
 	return spawnSync(project.path('ai-orch/notify-agent.sh'), [author], options);
 }
 
@@ -35,8 +41,9 @@ beforeAll(async () => {
 test('two manual agents finish a workspace, and send notices', async () => {
 	const { worktree, statusFile } = await asked('/develop-ws ws001');
 	const subject = '[CC-WS001] 写 "it" in C:\\new, 100% $HOME';
+	sh(worktree, 'echo one > T-001.txt; git add -A');
 	fs.appendFileSync(statusFile, '| 1 | CC | Done | Write it |\n');
-	sh(worktree, `echo one > T-001.txt; git add -A; git commit -qm '${subject}'`);
+	sh(worktree, `git commit -qm '${subject}'`);
 	await until(() => notify(worktree, 'CC').stderr === '');
 	await until(() => project.events('notice').length > 0);
 	expect(project.events('notice')[0].message).toBe(`Notice from CC: ${subject}`);

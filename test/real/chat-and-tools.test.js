@@ -210,7 +210,8 @@ test("n8n's AI Agent adds a card that waits, and cannot approve", async () => {
 	]);
 	await addCredential('openAiApi', 'Model', { apiKey: 'none', url: model.url });
 	await publish(agentWorkflow());
-	await until(() => project.list('.git/agent-loop/cursors').length === 2, 40);
+	const cursors = () => project.list('.git/agent-loop/cursors').filter((name) => name.endsWith('.json'));
+	await until(() => cursors().length === 2, 40);
 	notify(project.repo, { author: 'test', message: 'Go' });
 	await until(() => model.results.length === 2, 90);
 	expect(model.results[0]).toContain('waits for approval');

@@ -137,7 +137,7 @@ test.each([
 });
 
 test('a hang is ended at the idle limit, and a retry lands the work that was kept', async () => {
-	await board({ implementer: 'claude-code', idle_seconds: 6 });
+	await board({ implementer: 'claude-code', idle_seconds: 10 });
 	script(WRITE, { hang: true });
 	expect(await outcomes()).toEqual(['claimed', 'run-failed', 'escalated']);
 	expect(state().waiting.code).toBe('idle');

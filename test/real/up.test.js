@@ -6,6 +6,7 @@ const { signIn } = require('../../dist/cli/n8n/api');
 const { HOST, isKnownDead } = require('../../dist/core/files/host');
 const { tempFolder, until } = require('../support/folders');
 const { runUp, spawnUp } = require('../support/n8n');
+const { sparePort } = require('../support/ports');
 const { makeProject } = require('../support/project');
 
 const WORKFLOW = '/workflows/agentLoopMain001';
@@ -70,7 +71,7 @@ describe('from one start to the next', () => {
 	beforeAll(async () => {
 		project = await makeProject({ implementer: writesItsPath });
 		repo = project.repo;
-		running = await startUp(repo, { env: { PATH } });
+		running = await startUp(repo, { env: { PATH }, args: ['--port', String(await sparePort())] });
 	});
 
 	test("a card added meanwhile is merged by an agent that has the user's PATH", async () => {

@@ -68,7 +68,8 @@ async function main() {
 				(result) => result.message,
 				(error) => explain(error).sentence,
 			);
-			await until(() => project.exists('../repo.worktrees/wt-T-001/T-001.txt'));
+			const work = '../repo.worktrees/wt-T-001/T-001.txt';
+			await until(() => project.exists(work) && project.read(work) === 'work');
 			await spoilt('turn', () => (project.signal('go'), Promise.race([turn, sleep(1500)])));
 			await turn;
 		} else {

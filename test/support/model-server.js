@@ -51,6 +51,7 @@ function makeEnvironment(home, url) {
 	return {
 		PATH: [clisBin, linkTools(path.join(home, 'bin')), '/usr/bin', '/bin'].join(path.delimiter),
 		HOME: home,
+		TZ: Intl.DateTimeFormat().resolvedOptions().timeZone,
 		ANTHROPIC_BASE_URL: url,
 		ANTHROPIC_API_KEY: 'scripted-claude-key',
 		CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC: '1',

@@ -2,13 +2,13 @@ const { spawn } = require('node:child_process');
 const fs = require('node:fs');
 const path = require('node:path');
 const { cacheFolder } = require('../../dist/cli/n8n/cache');
-const { freePort } = require('../../dist/cli/n8n/ports');
 const { spawnN8n } = require('../../dist/cli/n8n/process');
 const { ensureRuntime } = require('../../dist/cli/n8n/runtime');
 const { startServer } = require('../../dist/cli/n8n/server');
 const { serverEnvironment } = require('../../dist/cli/n8n/settings');
 const { mainWorkflow } = require('../../dist/cli/n8n/workflows');
 const { endings, tempFolder, until } = require('./folders');
+const { sparePort } = require('./ports');
 
 const CHECKOUT = path.join(__dirname, '..', '..');
 const COMMAND = path.join(CHECKOUT, 'dist', 'cli', 'main.js');
@@ -61,8 +61,8 @@ async function respawnN8n({ folder, owner }, repos) {
 		folder,
 		owner,
 		repos: repos.map(rootOf),
-		port: await freePort(),
-		brokerPort: await freePort(),
+		port: await sparePort(),
+		brokerPort: await sparePort(),
 	};
 	const n8n = spawnN8n(runtime, folder, {
 		...serverEnvironment(bareEnvironment(), instance),

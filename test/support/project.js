@@ -1,6 +1,7 @@
 const { execFile, execFileSync } = require('node:child_process');
 const fs = require('node:fs');
 const path = require('node:path');
+const { setTimeout: sleep } = require('node:timers/promises');
 const { renderCard } = require('../../dist/core/board/card-writer');
 const { openRepo } = require('../../dist/core/config/repo');
 const { dueSteps } = require('../../dist/core/loop/due');
@@ -131,6 +132,8 @@ async function makeProject({
 				if (due.length === 0) return results;
 				const done = await Promise.all(due.map(({ card, route }) => runStep(repo, card, [route])));
 				results.push(...done.filter(Boolean));
+				// Another process holds these cards.
+				if (!done.some(Boolean)) await sleep(100);
 			}
 			throw new Error(`The board never came to rest: ${JSON.stringify(results.at(-1))}`);
 		},

@@ -8,13 +8,14 @@ const { installOnce } = require('../../dist/cli/n8n/cache');
 const { placeCommunityPackage } = require('../../dist/cli/n8n/community-package');
 const { runInstallStep } = require('../../dist/cli/n8n/install-step');
 const { ensureOwner } = require('../../dist/cli/n8n/owner');
-const { freePort, LOOPBACK } = require('../../dist/cli/n8n/ports');
+const { LOOPBACK } = require('../../dist/cli/n8n/ports');
 const { spawnN8n } = require('../../dist/cli/n8n/process');
 const { ensureRuntime } = require('../../dist/cli/n8n/runtime');
 const { serverEnvironment } = require('../../dist/cli/n8n/settings');
 const { importOnce, mainWorkflow } = require('../../dist/cli/n8n/workflows');
 const { tempFolder, until } = require('./folders');
 const { bareEnvironment } = require('./n8n');
+const { sparePort } = require('./ports');
 
 const NOBODY = 65534;
 const START_SECONDS = 300;
@@ -66,7 +67,7 @@ async function serve(program, args, options) {
 }
 
 async function startRedis(programs) {
-	const port = String(await freePort());
+	const port = String(await sparePort());
 	const args = ['--bind', LOOPBACK, '--port', port, '--save', ''];
 	await serve(path.join(programs, 'bin', 'redis-server'), args, { cwd: tempFolder(), env: {} });
 	return { QUEUE_BULL_REDIS_HOST: LOOPBACK, QUEUE_BULL_REDIS_PORT: port };
@@ -79,7 +80,7 @@ async function startPostgres(prefix) {
 	const options = { cwd, env: { LC_ALL: 'C' }, stdio: 'pipe', ...user };
 	const setup = ['-D', 'data', '--username=n8n', '--auth=trust', '--encoding=UTF8', '--no-sync'];
 	execFileSync(path.join(prefix, 'bin', 'initdb'), setup, options);
-	const port = String(await freePort());
+	const port = String(await sparePort());
 	// -F leaves out fsync, and the empty -k the socket file.
 	await serve(
 		path.join(prefix, 'bin', 'postgres'),
@@ -110,7 +111,7 @@ async function startQueue(repos) {
 	async function start(command, readyText) {
 		const folder = tempFolder();
 		placeCommunityPackage(folder, runtime);
-		const instance = { folder, repos, owner, port: await freePort(), brokerPort: await freePort() };
+		const instance = { folder, repos, owner, port: await sparePort(), brokerPort: await sparePort() };
 		const n8n = spawnN8n(
 			runtime,
 			folder,
