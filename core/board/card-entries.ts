@@ -12,6 +12,7 @@ const ONE_WORD: readonly Field[] = [...SETTINGS, 'id'];
 /** Whether a label is meant as a field, and is not the start of a sentence such as "Priority: shown in the list". */
 function counts({ field, value }: Label, within: Field | undefined): boolean {
 	if (!field || field === 'claim' || field === 'granted') return false;
+	if (field === 'approval' && within !== 'design' && (!within || /^\W*pending/i.test(value))) return true;
 	if (ONE_WORD.includes(field)) return within !== 'design' && /^\S+(\s+[(（#].*)?$/.test(value);
 	if (within === 'forbidden')
 		return (

@@ -6,6 +6,7 @@ import { nameKey, vocabulary } from '../records/names';
 import { type Block, outline } from '../records/outline';
 import { type CardContent, type Priority, SETTINGS } from './card';
 import { acceptanceOf, verifyCommands } from './card-acceptance';
+import { approvalOf } from './card-approval';
 import { cardIds } from './card-dependencies';
 import { cardEntries, type Entries } from './card-entries';
 import type { Entry } from './card-lines';
@@ -148,6 +149,7 @@ export function parseCard(text: string, fileName: string): CardContent {
 		const value = word(setting);
 		if (value !== undefined) card[setting] = value;
 	}
+	if (card.approval) card.approval = approvalOf(texts('approval')[0]);
 	return card;
 }
 

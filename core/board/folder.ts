@@ -60,7 +60,7 @@ export function summarize({
 		agent,
 		capability,
 		excluded: excluded.length > 0 ? excluded : undefined,
-		isProposed: approval?.toLowerCase() === 'pending' || undefined,
+		isProposed: approval === 'pending' || undefined,
 		commands: acceptance.map(({ command }) => command),
 	};
 }

@@ -1,7 +1,7 @@
 const { approveTask, rejectTask } = require('../../dist/core/loop/control/approve-task');
 const { retryTask } = require('../../dist/core/loop/control/retry');
 const { stopCards } = require('../../dist/core/loop/control/stop');
-const { addTask } = require('../../dist/core/loop/tasks');
+const { addTask, showTask } = require('../../dist/core/loop/tasks');
 const { makeProject } = require('../support/project');
 const { runNode } = require('../support/workflow');
 
@@ -126,4 +126,40 @@ test('a proposal supersedes nothing, and can be approved after a stop and a retr
 	await approveTask(project.repo, 'T-003');
 	await project.drain();
 	expect(project.landed().sort()).toEqual(['T-001', 'T-003']);
+});
+
+describe("a card's own approval line", () => {
+	const cardWith = (top, end = '') =>
+		`${top}\n\n## Allowed files\n\n- a.txt\n\n## Acceptance\n\n- \`true\`\n${end}\n`;
+	let project;
+	beforeAll(async () => (project = await makeProject()));
+
+	const waits = async () => /waits for approval/.test((await showTask(project.repo, 'T-001')).blockedBy);
+
+	test.each([
+		['# T-001 — x\n\n- approval: pending, ask the lead first'],
+		['# T-001 — x\n\n- approval: pending.'],
+		['# T-001 — x\n\n- approval: pendng'],
+		['# T-001 — x\n\n- **Approval**: not yet'],
+		['# T-001 — x\n\n1. approval: pending'],
+		['# T-001 — x\n\n> approval: pending'],
+		['# T-001 — x\n\n## Approval\n\nThe lead must agree.'],
+		['# T-001 — x', '- approval: pending until Monday'],
+		['---\napproval: required\n---\n# T-001 — x'],
+	])('holds it until it is approved: %j', async (...parts) => {
+		project.card('T-001', cardWith(...parts));
+		expect(await waits()).toBe(true);
+		await approveTask(project.repo, 'T-001', { by: 'me', note: 'Go on' });
+		expect(await waits()).toBe(false);
+		expect(project.events('approved').at(-1).message).toBe('T-001 was approved by me: Go on');
+	});
+
+	test.each([
+		['# T-001 — x\n\n- approval: Approved by the lead'],
+		['# T-001 — x\n\n- approval: not required'],
+		['# T-001 — x', '- Approval: shown in the list'],
+	])('does not hold it: %j', async (...parts) => {
+		project.card('T-001', cardWith(...parts));
+		expect(await waits()).toBe(false);
+	});
 });

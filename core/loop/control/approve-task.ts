@@ -1,4 +1,5 @@
 import { basename } from 'node:path';
+import { grantings } from '../../board/card-approval';
 import { parseCard } from '../../board/card-reader';
 import { lockPath, type Repo } from '../../config/repo';
 import { digest } from '../../files/digest';
@@ -50,12 +51,13 @@ function admit(repo: Repo, { file: { file }, state }: Entry, { shown }: Decision
 			const advice = 'Open it again, and read it before you approve it.';
 			throw new LoopError('approval-lapsed', `${file} has changed since it was shown`, advice);
 		}
-		const edited = text.replace(/^([-*\s"]*approval[*`"'\s]*[:：][*`"'\s]*)pending/im, '$1granted');
-		if (parseCard(edited, basename(file)).approval?.toLowerCase() !== 'pending') return edited;
+		for (const edited of grantings(text)) {
+			if (parseCard(edited, basename(file)).approval !== 'pending') return edited;
+		}
 		throw new LoopError(
 			'bad-card',
-			`${file} still says "approval: pending" elsewhere`,
-			'Remove that by hand.',
+			`${file} asks for approval in several places, or in a form that cannot be edited`,
+			'Leave one line, "- approval: granted", by hand.',
 		);
 	});
 	// A card that was stopped before its claim is scheduled from its workspace's copy.
@@ -77,19 +79,20 @@ async function decide(repo: Repo, id: string, act: (entry: Entry, survey: Survey
 /** Lets a proposed card be claimed, or a card that waits before its merge land. */
 export function approveTask(repo: Repo, id: string, decision: Decision = {}): Promise<{ card: Card }> {
 	const by = decision.by || 'a person';
+	const note = decision.note?.trim() ?? '';
 	return decide(repo, id, (entry) => {
 		const { card, head } = entry;
 		if (isProposed(entry)) admit(repo, entry, decision);
 		else {
 			const state = requireAsked(entry, decision);
-			closeWaitpoint(repo, state, { status: 'released', by, note: decision.note ?? '' });
+			closeWaitpoint(repo, state, { status: 'released', by, note });
 			update({ repo, state }, { waiting: undefined, approved: { commit: head!.commit, by, at: now() } });
 		}
 		logEvent(repo, {
 			type: 'approved',
 			card: card.id,
 			workspace: entry.state?.id,
-			message: `${card.id} was approved by ${by}.`,
+			message: `${card.id} was approved by ${by}${note ? `: ${note}` : '.'}`,
 		});
 	});
 }
