@@ -4,6 +4,9 @@ import { read } from './server.js';
 import { steering } from './steering.js';
 import { COLUMNS, reasonsOf, statusOf } from './words.js';
 
+// An edit to a card's file need not change its tile.
+const REREAD_MS = 8000;
+
 const dialog = byId('card');
 
 /** The card that is open: its tile on the board, its details once they are read, and what has been drawn. */
@@ -33,10 +36,9 @@ function draw() {
 	const status = html('span', { class: `chip ${card.column}` }, statusOf(card) ?? COLUMNS[card.column]);
 	byId('card-title').textContent = card.title;
 	redraw(byId('card-facts'), html('b', {}, card.id), card.priority, status, card.worker);
-	// The buttons wait for the details, so that the commit or the proposal they decide on is the one shown.
-	const proposed = card.need?.kind === 'proposal' && details?.text.digest;
-	const asked = details && [card.column, card.need, proposed, reasonsOf(card)];
-	drawIfChanged('card-steering', [asked], () => details && steering(details));
+	// The buttons wait for the details, so that the commit they decide on is the one whose diff is shown.
+	const asked = details && [card.column, card.need, reasonsOf(card)];
+	drawIfChanged('card-steering', [asked], () => details && steering(details, open.shown));
 	drawTabs(byId('card-tabs'), Object.keys(PARTS), part, (chosen) => {
 		open.part = chosen;
 		draw();
@@ -58,10 +60,12 @@ async function load() {
 	const card = open;
 	const key = JSON.stringify(card.tile);
 	try {
-		if (card.readFor !== key) {
+		if (card.readFor !== key || (card.tile.column !== 'done' && Date.now() - card.readAt > REREAD_MS)) {
 			const details = await read('card', { id: card.tile.id });
 			if (key !== JSON.stringify(card.tile)) return;
-			Object.assign(card, { details, readFor: key, isLogFinal: false });
+			Object.assign(card, { details, readFor: key, readAt: Date.now(), isLogFinal: false });
+			// A later text may arrive unread, so a proposal is approved only as it stood when it was opened.
+			card.shown ??= details.text.digest;
 		}
 		if (card.part === 'Log' && !card.isLogFinal) {
 			card.log = await readLog(card.details);

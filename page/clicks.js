@@ -1,5 +1,7 @@
 // A browser may never tell of the release, as when a menu opens over the page.
 const LONGEST_CLICK_MS = 10_000;
+// A tap's click comes some time after the finger has left, and a drag's never does.
+const LATEST_CLICK_MS = 500;
 
 let click;
 let release;
@@ -9,11 +11,11 @@ export const clickEnded = () => click;
 
 addEventListener('pointerdown', ({ button, target }) => {
 	if (button !== 0 || !target.closest('button')) return;
-	release?.();
+	release?.(0);
 	click = new Promise((resolve) => {
-		// The click event comes after the release.
-		release = () => setTimeout(resolve);
+		release = (delay) => setTimeout(resolve, delay);
 		setTimeout(resolve, LONGEST_CLICK_MS);
 	});
 });
-for (const type of ['pointerup', 'pointercancel']) addEventListener(type, () => release?.());
+for (const type of ['pointerup', 'pointercancel']) addEventListener(type, () => release?.(LATEST_CLICK_MS));
+addEventListener('click', () => release?.(0));

@@ -2,8 +2,8 @@ import { html, press } from './dom.js';
 import { act } from './server.js';
 import { reasonsOf } from './words.js';
 
-/** What a card waits for, and the buttons that move it on. */
-export function steering(card) {
+/** What a card waits for, and the buttons that move it on. `shown` is the digest of the text that was read. */
+export function steering(card, shown) {
 	const { id, need, column } = card;
 	const note = html('textarea', { rows: 2 });
 	const noteField = (label) => html('label', {}, label, note);
@@ -22,7 +22,7 @@ export function steering(card) {
 				row(
 					button(commit ? `Approve ${commit.slice(0, 7)}` : 'Approve', 'approve', 'primary', {
 						commit,
-						shown: card.text.digest,
+						shown,
 					}),
 					button('Reject', 'reject', 'danger', { commit }),
 				),

@@ -103,8 +103,11 @@ async function implementer({ card, nth, write, waitFor }) {
 		await tileIn('Needs you', 'T-003').click();
 		await sheet().getByText('The first wish').waitFor();
 		project.card('T-003', { ...proposal, goal: 'The second wish' });
+		await page.getByLabel('Note').fill('Looks right');
+		await sheet().getByText('The second wish').waitFor();
 		await press('Approve');
 		await sheet().getByText('has changed since it was shown').waitFor();
+		expect(await page.getByLabel('Note').inputValue()).toBe('Looks right');
 
 		await page.keyboard.press('Escape');
 		await tileIn('Needs you', 'T-003').click();
