@@ -4,7 +4,7 @@ import { readTables, sectionText } from '../records/markdown';
 import { vocabulary } from '../records/names';
 import { outline } from '../records/outline';
 import type { Table } from '../records/table';
-import { namesState, stateOf, verdictOf } from './status-words';
+import { stateOf, verdictOf } from './status-words';
 
 export interface StatusRow {
 	round: number;
@@ -103,16 +103,20 @@ function poolBullets(section: string): StatusRow[] {
 	});
 }
 
+/** The section's first line. If that starts a checklist, the last outer item that is ticked, and blank for none. */
+function stateLine(section: string): string | undefined {
+	const said = outline(section).filter(({ kind }) => kind !== 'comment');
+	const lines = said.flatMap(({ text, depth }) => (depth > said[0].depth ? [] : text.split('\n')));
+	if (!/^\[[ x]\]/i.test(lines[0] ?? '')) return lines[0];
+	return lines.findLast((text) => /^\[x\]/i.test(text))?.slice(3) ?? '';
+}
+
 function statedState(body: string): string | undefined {
 	const valueOf = (line: string) => {
 		const [, label, value] = /^([^:：|]{1,30})[:：](.+)$/.exec(line) ?? [];
 		return label && columnNamed(label) === 'state' ? value : undefined;
 	};
-	const said = outline(sectionText(body, STATE) ?? '').filter(({ kind }) => kind !== 'comment');
-	const lines = said.flatMap(({ text }) => text.split('\n'));
-	// A checklist may tick each state on the way.
-	const ticked = lines.filter((text) => /^\[x\]/i.test(text)).map((text) => text.slice(3));
-	const line = ticked.filter(namesState).at(-1) ?? ticked[0] ?? lines[0];
+	const line = stateLine(sectionText(body, STATE) ?? '');
 	if (line !== undefined) return valueOf(line) ?? line;
 	// A quote below the title holds labels; further down it holds an agent's words.
 	const blocks = outline(body);

@@ -22,8 +22,6 @@ export function stateOf(text: string): string | null {
 	return choices.size > 1 ? written : (stateNamed(last) ?? written);
 }
 
-export const namesState = (text: string): boolean => stateNamed(stateOf(text) ?? '') !== undefined;
-
 const VERDICT =
 	/^[^\p{L}\p{N}~]{0,8}(?:review[\s_‐-―−-]{0,3}|审查|评审)(?:(pass(?:ed)?|通过)|fail(?:ed)?|[不未]通过|失败)(?![a-z])(.*)$/isu;
 const IN_DOUBT =

@@ -63,8 +63,12 @@ test.each([
 test.each([
 	['- [ ] created\n- [x] in-progress\n- [ ] completed', 'in-progress'],
 	['- [x] created\n- [x] in-progress\n- [ ] completed', 'in-progress'],
-	['- [x] created\n- [X] completed\n- [x] told the team', 'completed'],
-])('the checklist %j gives the last state that is ticked', (list, state) => {
+	['- [x] created\n- [X] State: completed', 'completed'],
+	['- [x] created\n- [x] blocked', 'blocked'],
+	['- [x] in progress\n  - [x] Done: parser', 'in-progress'],
+	['State: escalated\n\n- [x] Write the parser', 'escalated'],
+	['- [ ] completed', null],
+])('the checklist %j gives the state %j', (list, state) => {
 	expect(parseStatus(`# ws001\n\n## Status\n\n${list}\n`).state).toBe(state);
 });
 
