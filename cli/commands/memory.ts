@@ -63,10 +63,14 @@ function registerDistill(memory: Command): void {
 					since: options.since,
 					signal: interruption(),
 				});
-				const skips = distilled.skipped.map(({ source, reason }) => `${source}: ${reason}`);
+				const skips = distilled.skipped.map(({ source, reason }) =>
+					reason.includes(source) ? reason : `${source}: ${reason}`,
+				);
+				const unread = distilled.skipped.flatMap(({ source, unreadable }) => (unreadable ? source : []));
 				return {
 					json: distilled,
 					text: [...skips, `Records written: ${distilled.written.join(', ') || 'none'}`].join('\n'),
+					failure: options.source && unread.length > 0 ? `Could not read ${unread.join(', ')}` : undefined,
 				};
 			}),
 		);

@@ -44,6 +44,14 @@ function likelyEncoding(bytes: Buffer): string {
 	return paired * 3 > high ? 'GBK (GB18030), Big5 or Shift_JIS' : 'Windows-1252 (Latin-1)';
 }
 
+export function badEncoding(bytes: Buffer, file: string): LoopError {
+	return new LoopError(
+		'bad-encoding',
+		`${file} is not in the UTF-8 or UTF-16 encoding: it looks like ${likelyEncoding(bytes)}`,
+		'Save it as UTF-8.',
+	);
+}
+
 /** Gives the text with its BOM and line ends, so that `encode` gives the same bytes back. */
 export function decode(bytes: Buffer, file: string): { text: string; encoding: Encoding } {
 	const encoding = detect(bytes);
@@ -52,11 +60,7 @@ export function decode(bytes: Buffer, file: string): { text: string; encoding: E
 		const text = (encoding === 'utf-16be' ? Buffer.from(bytes).swap16() : bytes).toString('utf16le');
 		if (!/\p{Surrogate}/u.test(text)) return { text, encoding };
 	}
-	throw new LoopError(
-		'bad-encoding',
-		`${file} is not in the UTF-8 or UTF-16 encoding: it looks like ${likelyEncoding(bytes)}`,
-		'Save it as UTF-8.',
-	);
+	throw badEncoding(bytes, file);
 }
 
 export function encode(text: string, encoding: Encoding): Buffer {

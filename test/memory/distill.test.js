@@ -65,7 +65,7 @@ test('sessions and conversations are distilled once, and one that grew for its n
 	});
 	const { json } = await project.cli('distill', '--since', '2021-01-01');
 	expect(json.skipped).toEqual([
-		{ source: '.agent/sessions/S-3.json', reason: expect.stringContaining('JSON') },
+		{ source: '.agent/sessions/S-3.json', reason: expect.stringContaining('JSON'), unreadable: true },
 	]);
 	expect((await project.records()).map(({ id, text, source }) => [id, text, source])).toEqual([
 		[json.written[0], 'prices are in cents', '.agent/sessions/S-1.yaml'],
@@ -171,7 +171,7 @@ test('a folder of notes is distilled, and one without any says so', async () => 
 	const project = withCurator({ 'notes/a.md': 'FACT logs rotate', 'art/a.png': '' });
 	expect(await distill(project.repo, { sources: ['notes/', 'art'] })).toMatchObject({
 		written: [expect.any(String)],
-		skipped: [{ source: 'art', reason: expect.stringContaining('nothing to distill') }],
+		skipped: [{ source: 'art', reason: expect.stringContaining('nothing to distill'), unreadable: true }],
 	});
 });
 
@@ -235,14 +235,17 @@ test('a transcript that is not JSON lines in UTF-8 is skipped for that reason, a
 	const project = withCurator({
 		'logs/array.jsonl': JSON.stringify([said], null, 2),
 		'logs/blank.jsonl': '\n',
+		'logs/latin.jsonl': Buffer.from(JSON.stringify(said).replace('cents', 'céntimos'), 'latin1'),
+		'logs/NOTES.MD': 'FACT 价格含税',
 		'logs/marked.jsonl': `\uFEFF${JSON.stringify(said)}\r\n`,
 		'logs/wide.jsonl': Buffer.from(`\uFEFF${JSON.stringify(said)}\r\n`, 'utf16le'),
 	});
-	const { written, skipped } = await distill(project.repo, { sources: ['logs'] });
-	expect(written).toHaveLength(1);
-	expect(skipped.map(({ reason }) => reason)).toEqual([
+	const { code, json } = await project.cli('distill', '--source', 'logs');
+	expect([code, json.written.length]).toEqual([1, 2]);
+	expect(json.skipped.map(({ reason }) => reason)).toEqual([
 		expect.stringMatching(/array.jsonl is not a transcript.*one JSON object a line/),
 		'It holds nothing that was said or done',
+		expect.stringMatching(/latin.jsonl.*Latin-1/),
 		expect.stringMatching(/wide.jsonl is not a transcript.*UTF-8/),
 	]);
 });

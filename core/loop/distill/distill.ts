@@ -128,7 +128,8 @@ export async function distill(
 		try {
 			source = await lead.read();
 		} catch (error) {
-			all.skipped.push({ source: lead.name, reason: maskSecrets(explain(error, lead.name).sentence) });
+			const reason = maskSecrets(explain(error, lead.name).sentence);
+			all.skipped.push({ source: lead.name, reason, unreadable: true });
 		}
 		if (!source || source.changedAt < from) continue;
 		const { written, skipped } = await distillSource(repo, config, source, options);

@@ -6,7 +6,7 @@ import { ifPresent, LoopError } from '../../files/error';
 import { recordFolder } from '../../records/read-records';
 import { filesUnder } from './files-under';
 import type { Lead } from './source';
-import { isBoilerplate, isTalkFile, readTalk, talksIn } from './talks';
+import { isBoilerplate, isNotes, isTalkFile, readTalk, talksIn } from './talks';
 import { claudeLogs, codexLogs, readTranscript } from './transcripts';
 import { finishedWorkspace, finishedWorkspaces } from './workspaces';
 
@@ -28,7 +28,7 @@ function leadsAt(repo: Repo, path: string): Lead[] {
 	const kind = USUAL_KINDS.find((name) => path === join(repo.agentHome, name));
 	if (kind) return KINDS[kind](repo);
 	for (const stored of ['session', 'conversation'] as const)
-		if (isWithin(recordFolder(repo, stored), path) && !/\.(md|txt|jsonl)$/.test(path))
+		if (isWithin(recordFolder(repo, stored), path) && !isNotes(path) && !path.endsWith('.jsonl'))
 			return talksIn(repo, stored, path);
 	if (existsSync(join(path, 'turns'))) return [{ name: path, read: () => readTalk(repo, path) }];
 	const files = statSync(path).isFile()

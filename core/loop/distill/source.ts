@@ -25,5 +25,5 @@ export interface Lead {
 
 export interface Distilled {
 	written: string[];
-	skipped: Array<{ source: string; reason: string }>;
+	skipped: Array<{ source: string; reason: string; unreadable?: true }>;
 }

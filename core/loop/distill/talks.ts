@@ -22,7 +22,9 @@ const TIME = /_at$|^(timestamp|at|date)$/;
 const BOOKKEEPING =
 	/^(schema_version|version|status|phase|state|turn_count|updated_by_gate|handoffs|active_agent)$/;
 
-export const isTalkFile = (file: string): boolean => /\.(ya?ml|json|md|txt)$/.test(file);
+export const isNotes = (file: string): boolean => /\.(md|markdown|txt)$/i.test(file);
+
+export const isTalkFile = (file: string): boolean => isNotes(file) || /\.(ya?ml|json)$/.test(file);
 
 export const isBoilerplate = (file: string): boolean =>
 	NO_RECORD.test(basename(file)) || /^readme\./i.test(basename(file));
@@ -62,7 +64,7 @@ export function readTalk(repo: Repo, path: string): Source {
 		? filesUnder(path).filter((file) => isTalkFile(file) && !isBoilerplate(file))
 		: [path];
 	const values = files.map((file) =>
-		/\.(md|txt)$/.test(file) ? readText(file, LARGEST_FILE).split(/\n\s*\n/) : readData(file),
+		isNotes(file) ? readText(file, LARGEST_FILE).split(/\n\s*\n/) : readData(file),
 	);
 	const name = nameOf(repo, path);
 	return {

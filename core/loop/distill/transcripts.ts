@@ -1,3 +1,4 @@
+import { isUtf8 } from 'node:buffer';
 import { createReadStream, statSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { basename, join } from 'node:path';
@@ -5,6 +6,7 @@ import { createInterface } from 'node:readline';
 import { parseObject } from '../../agents/adapter';
 import type { Repo } from '../../config/repo';
 import { isWithin } from '../../files/bounds';
+import { badEncoding } from '../../files/encoding';
 import { LoopError } from '../../files/error';
 import { namesIn } from '../../files/json';
 import { filesUnder } from './files-under';
@@ -19,9 +21,12 @@ export async function readTranscript(file: string, project?: string): Promise<So
 	let changedAt = 0;
 	let isOurs = project === undefined;
 	let [hasText, hasEvent] = [false, false];
-	const input = createReadStream(file, 'utf8');
+	// Latin-1 keeps every byte, so each line's encoding can be checked.
+	const input = createReadStream(file, 'latin1');
 	try {
-		for await (const text of createInterface({ input, crlfDelay: Infinity })) {
+		for await (const raw of createInterface({ input, crlfDelay: Infinity })) {
+			const bytes = Buffer.from(raw, 'latin1');
+			const text = bytes.toString();
 			// A line that was cut off is no object.
 			const line = fieldsOf(parseObject(text.trim()));
 			hasText ||= /\S/.test(text);
@@ -29,6 +34,7 @@ export async function readTranscript(file: string, project?: string): Promise<So
 			const meta = fieldsOf(line.type === 'session_meta' && line.payload);
 			const cwd = line.cwd ?? meta.cwd;
 			if (!isOurs && typeof cwd === 'string' && !(isOurs = isWithin(project!, cwd))) return undefined;
+			if (isOurs && 'type' in line && !isUtf8(bytes)) throw badEncoding(bytes, file);
 			session ??= line.sessionId ?? line.session_id ?? line.thread_id ?? meta.id;
 			changedAt = Date.parse(String(line.timestamp)) || changedAt;
 			passages.push(...passagesOf(line));
