@@ -1,4 +1,5 @@
 import type { Command } from 'commander';
+import { describeProblem } from '../../core/files/error';
 import { readText } from '../../core/files/text';
 import { forgetMemory, importMemories, listMemories } from '../../core/loop/recall/memories';
 import { DEFAULT_LIMIT, recall, type Recalled } from '../../core/loop/recall/recall';
@@ -64,7 +65,7 @@ function registerDistill(memory: Command): void {
 					signal: interruption(),
 				});
 				const skips = distilled.skipped.map(({ source, reason }) =>
-					reason.includes(source) ? reason : `${source}: ${reason}`,
+					describeProblem({ file: source, reason }),
 				);
 				const unread = distilled.skipped.flatMap(({ source, unreadable }) => (unreadable ? source : []));
 				return {

@@ -1,5 +1,6 @@
 import { type Command, Option } from 'commander';
 import type { Priority } from '../../core/board/card';
+import { describeProblem } from '../../core/files/error';
 import {
 	addTask,
 	type Card,
@@ -31,10 +32,7 @@ export function describeCard(card: Card): string {
 
 function describeList({ cards, problems }: Awaited<ReturnType<typeof listTasks>>): string {
 	const rows = cards.map((card) => [card.id, stateOf(card), card.priority ?? '-', card.title]);
-	const notes = new Set([
-		...cards.flatMap(({ blockedBy }) => blockedBy),
-		...problems.map(({ file, reason }) => (reason.includes(file) ? reason : `${file}: ${reason}`)),
-	]);
+	const notes = new Set([...cards.flatMap(({ blockedBy }) => blockedBy), ...problems.map(describeProblem)]);
 	const board = rows.length > 0 ? columns([['ID', 'STATE', 'PRIORITY', 'TITLE'], ...rows]) : 'No cards yet.';
 	return [board, ...(notes.size > 0 ? ['', ...notes] : [])].join('\n');
 }

@@ -1,5 +1,5 @@
 import type { Block } from '../records/outline';
-import { type Table, tablesIn } from '../records/table';
+import { hasBar, type Table, tablesIn } from '../records/table';
 import { type Field, fieldNamed } from './card-words';
 
 /** One thing that a card says under a field. */
@@ -141,7 +141,7 @@ export function linesOf(block: Block, isTop: boolean): Line[] {
 		return rows.flatMap((row) =>
 			textLines([row.replace(/^\s*[-*+] /, '')], { ...block, depth: 1, opensItem: true }),
 		);
-	if (!/[|｜]/.test(block.text)) return textLines(rows, block);
+	if (!hasBar(block.text)) return textLines(rows, block);
 	const tables = tablesIn([block]);
 	const inTables = new Set(tables.flatMap(({ lines }) => lines));
 	const tableRows = tables.flatMap((table) => tableLines(table, place));

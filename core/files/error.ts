@@ -86,3 +86,7 @@ export interface Problem {
 	file: string;
 	reason: string;
 }
+
+/** Names the file once, since a reason often does so itself. */
+export const describeProblem = ({ file, reason }: Problem): string =>
+	reason.includes(file) ? reason : `${file}: ${reason}`;

@@ -41,7 +41,7 @@ function cellsOf(line: string): string[] {
 	return cells.slice(cells[0] === '' ? 1 : 0, cells.at(-1) === '' ? -1 : undefined);
 }
 
-const hasBar = (line = '') => /[|｜]/.test(line);
+export const hasBar = (line = '') => /[|｜]/.test(line);
 const hasBorder = (line: string) => /^\s*[|｜]/.test(line);
 const isRule = (line = '') => hasBar(line) && /^[\s|｜:：+—–－-]+$/.test(line) && /[—–－-]/.test(line);
 

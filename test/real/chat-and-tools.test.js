@@ -4,6 +4,7 @@ const { json } = require('node:stream/consumers');
 const { Client } = require('@modelcontextprotocol/sdk/client/index.js');
 const { StreamableHTTPClientTransport } = require('@modelcontextprotocol/sdk/client/streamableHttp.js');
 const { importOnce } = require('../../dist/cli/n8n/workflows');
+const { namesIn } = require('../../dist/core/files/json');
 const { approveTask } = require('../../dist/core/loop/control/approve-task');
 const { notify } = require('../../dist/core/loop/control/notify');
 const { addTask } = require('../../dist/core/loop/tasks');
@@ -210,8 +211,7 @@ test("n8n's AI Agent adds a card that waits, and cannot approve", async () => {
 	]);
 	await addCredential('openAiApi', 'Model', { apiKey: 'none', url: model.url });
 	await publish(agentWorkflow());
-	const cursors = () => project.list('.git/agent-loop/cursors').filter((name) => name.endsWith('.json'));
-	await until(() => cursors().length === 2, 40);
+	await until(() => namesIn(project.path('.git/agent-loop/cursors')).length === 2, 40);
 	notify(project.repo, { author: 'test', message: 'Go' });
 	await until(() => model.results.length === 2, 90);
 	expect(model.results[0]).toContain('waits for approval');

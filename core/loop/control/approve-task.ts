@@ -28,6 +28,12 @@ export interface Decision {
 	shown?: string;
 }
 
+function signatureOf(decision: Decision): { by: string; note: string; byWhom: string } {
+	const by = decision.by || 'a person';
+	const note = decision.note?.trim() ?? '';
+	return { by, note, byWhom: `by ${by}${note ? `: ${note}` : '.'}` };
+}
+
 export const isProposed = ({ card, state }: Entry): boolean => card.isProposed === true && !state?.owner;
 
 function requireAsked({ card, state, head }: Entry, { commit }: Decision): State {
@@ -78,8 +84,7 @@ async function decide(repo: Repo, id: string, act: (entry: Entry, survey: Survey
 
 /** Lets a proposed card be claimed, or a card that waits before its merge land. */
 export function approveTask(repo: Repo, id: string, decision: Decision = {}): Promise<{ card: Card }> {
-	const by = decision.by || 'a person';
-	const note = decision.note?.trim() ?? '';
+	const { by, note, byWhom } = signatureOf(decision);
 	return decide(repo, id, (entry) => {
 		const { card, head } = entry;
 		if (isProposed(entry)) admit(repo, entry, decision);
@@ -92,15 +97,14 @@ export function approveTask(repo: Repo, id: string, decision: Decision = {}): Pr
 			type: 'approved',
 			card: card.id,
 			workspace: entry.state?.id,
-			message: `${card.id} was approved by ${by}${note ? `: ${note}` : '.'}`,
+			message: `${card.id} was approved ${byWhom}`,
 		});
 	});
 }
 
 /** Cancels a proposed card. One that waits before its merge gets a fix round if there is a note to act on, or else a person's. */
 export async function rejectTask(repo: Repo, id: string, decision: Decision = {}): Promise<{ card: Card }> {
-	const by = decision.by || 'a person';
-	const note = decision.note?.trim() ?? '';
+	const { by, note, byWhom } = signatureOf(decision);
 	if (isProposed(requireEntry(await takeSurvey(repo), id))) {
 		const card = await showTask(repo, id);
 		await cancelTask(repo, id, `Rejected by ${by}. ${note}`.trim());
@@ -109,7 +113,7 @@ export async function rejectTask(repo: Repo, id: string, decision: Decision = {}
 	return await decide(repo, id, async (entry, survey) => {
 		const state = requireAsked(entry, decision);
 		closeWaitpoint(repo, state, { status: 'canceled', by, note });
-		const message = `${entry.card.id} was rejected by ${by}${note ? `: ${note}` : '.'}`;
+		const message = `${entry.card.id} was rejected ${byWhom}`;
 		logEvent(repo, { type: 'rejected', card: entry.card.id, workspace: state.id, message });
 		const advice = 'Say what to change with `agent-loop task answer`, or cancel the card.';
 		if (!note)

@@ -4,6 +4,7 @@ import type { Check } from '../../agents/adapter';
 import { isGeneral, loadConfig } from '../../config/config';
 import type { Config } from '../../config/keys';
 import { type Repo, requireBoard } from '../../config/repo';
+import { describeProblem } from '../../files/error';
 import { checkGit, checkRemote, checkRepository } from '../../git/fitness';
 import { currentBranch, readRefs, type Tip, tipOf } from '../../git/refs';
 import { checksFor, failuresIn, runChecks } from '../../workspace/checks';
@@ -48,9 +49,7 @@ async function cardChecks(context: Preflight): Promise<Check[]> {
 	const cards = await checkThat('cards', async () => {
 		const survey = await takeSurvey(context.repo);
 		for (const { card } of survey.entries) if (card.agent) named.add(card.agent);
-		return problemsOf(survey)
-			.map(({ file, reason }) => (reason.includes(file) ? reason : `${file}: ${reason}`))
-			.join('\n');
+		return problemsOf(survey).map(describeProblem).join('\n');
 	});
 	named.delete(context.config.implementer);
 	const access = implementerAccess(context.config);
